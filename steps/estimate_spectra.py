@@ -1,0 +1,37 @@
+#!/usr/bin/env python3
+"""Estimate clean power spectra from noisy cepstra and their posteriors (eq. 30-42).
+
+Example: steps/estimate_spectra.py --estimator=mmse exp/noisy ark:cepstra.ark ark:post.ark ark:spectra.ark
+"""
+
+from hushmm.base import blame
+from hushmm.cli.command import ModelIn, Rspecifier, Utt2Spk, Wspecifier, progress, run_step, speakers_of
+from hushmm.enhancement.estimators import EstimatorOptions, make_estimator
+from hushmm.io.models import load_model
+from hushmm.io.objects import FEATURES, POSTERIOR
+from hushmm.io.tables import lookup, read_features, write_table
+from hushmm.models import ComposedHmms, for_utterance
+from hushmm.signal.cepstrum import cepstra_to_power
+
+
+def main(
+    options: EstimatorOptions,
+    noisy_model: ModelIn,
+    cepstra: Rspecifier,
+    posteriors: Rspecifier,
+    spectra: Wspecifier,
+    *,
+    utt2spk: Utt2Spk = "",
+) -> None:
+    models, speakers = load_model(noisy_model, ComposedHmms), speakers_of(utt2spk)
+    parts = {name: (model, make_estimator(model, options)) for name, model in models.speakers.items()}
+    with write_table(spectra, FEATURES) as write, lookup(posteriors, POSTERIOR) as posterior_of:
+        for key, frames in progress(read_features(cepstra, models.features.framing().num_bins)):
+            with blame(f"{cepstra}: {key}"):
+                model, estimate = for_utterance(parts, key, speakers)
+                dense = posterior_of(key).dense(model.noisy.mixtures.weights.size)
+                write(key, estimate(cepstra_to_power(frames), dense))
+
+
+if __name__ == "__main__":
+    run_step(main)

@@ -1,0 +1,1 @@
+"""Speech enhancement and recognition in noise with hidden Markov models."""

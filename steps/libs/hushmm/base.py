@@ -1,0 +1,53 @@
+"""What every part shares: the array type, the user-facing error and option groups."""
+
+import dataclasses
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class InputError(ValueError):
+    """A fault that the user can mend. Commands print it as one line, with no traceback."""
+
+
+@contextmanager
+def blame(place: object) -> Iterator[None]:
+    """Put `place` (a file, a key) in front of any InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def option(
+    default: Any, doc: str, low: float = -math.inf, high: float = math.inf, choices: tuple[str, ...] = ()
+) -> Any:
+    """Declare a field of an Options group, with its help text and its allowed values."""
+    return dataclasses.field(default=default, metadata={"doc": doc, "range": (low, high), "choices": choices})
+
+
+def flag(field_name: str) -> str:
+    return "--" + field_name.replace("_", "-")
+
+
+def check_option(field: dataclasses.Field[Any], value: Any) -> None:
+    (low, high), choices = field.metadata["range"], field.metadata["choices"]
+    if choices and value not in choices:
+        raise InputError(f"{flag(field.name)} must be one of {', '.join(choices)}, not '{value}'")
+    for number in value if isinstance(value, tuple) else (value,):
+        if isinstance(number, int | float) and not (math.isfinite(number) and low <= number <= high):
+            raise InputError(f"{flag(field.name)} must be between {low:g} and {high:g}, not {number}")
+
+
+@dataclasses.dataclass(frozen=True)
+class Options:
+    """A group of settings. Each field is also a conf option and a command-line flag."""
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            check_option(field, getattr(self, field.name))

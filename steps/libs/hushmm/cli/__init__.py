@@ -1,0 +1,1 @@
+"""The hushmm command, and the command line of the step scripts."""

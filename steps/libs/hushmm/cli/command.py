@@ -1,0 +1,139 @@
+"""Turns an annotated function into a command line with Kaldi's option syntax.
+
+A parameter whose type is an Options group contributes that group's options, which may also come from
+--config files. Other parameters are `Annotated[type, "help"]`: keyword-only ones become options.
+"""
+
+import argparse
+import dataclasses
+import inspect
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_args
+
+from hushmm.base import InputError, Options, blame, flag
+from hushmm.io.conf import Setting, apply_settings, check_names, convert, read_conf, spell, unknown_name
+from hushmm.io.language import read_arpa, read_lexicon
+from hushmm.io.tables import read_mapping
+from hushmm.recognition.language_model import LanguageModel
+from hushmm.recognition.tying import Lexicon
+
+Item = TypeVar("Item")
+Utterances = Annotated[str, "wav rspecifier, or a data directory (which may have segments)"]
+Utt2Spk = Annotated[str, "utt2spk file; needed for per-speaker models"]
+ModelIn = Annotated[Path, "model folder to read"]
+ModelOut = Annotated[Path, "model folder to write"]
+UtterancesOut = Annotated[str, "wav wspecifier, or a data directory to write"]
+Text = Annotated[str, "Kaldi text file, or its ark rspecifier"]
+LexiconFile = Annotated[str, "pronunciation lexicon; without one, words are modelled whole"]
+Arpa = Annotated[str, "ARPA language model, in place of one estimated from the text"]
+Rate = Annotated[int, "Sample rate to write, in Hz."]
+Rspecifier = Annotated[str, "rspecifier"]
+Wspecifier = Annotated[str, "wspecifier"]
+
+
+def _is_group(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Options)
+
+
+def _parser(function: Callable[..., Any], name: str | None, doc: str) -> tuple[argparse.ArgumentParser, dict[str, Any]]:
+    """The parser, and the type of each of its options."""
+    parser = argparse.ArgumentParser(
+        name, description=doc, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
+    )
+    parser.add_argument("--config", action="append", default=[], type=Path, metavar="FILE", help="conf file of options")
+    kinds: dict[str, Any] = {}
+
+    def add_option(field: str, kind: Any, text: str, default: Any) -> None:
+        if field not in kinds:
+            kinds[field] = kind
+            shown = f" [{spell(default)}]" if spell(default) else ""
+            parser.add_argument(flag(field), metavar="X", help=(text + shown).replace("%", "%%"))
+
+    for parameter in inspect.signature(function).parameters.values():
+        if _is_group(parameter.annotation):
+            for field in dataclasses.fields(parameter.annotation):
+                choices = f" ({'|'.join(field.metadata['choices'])})" if field.metadata["choices"] else ""
+                add_option(field.name, field.type, field.metadata["doc"] + choices, field.default)
+            continue
+        kind, text = get_args(parameter.annotation)
+        if parameter.kind is parameter.KEYWORD_ONLY:
+            add_option(parameter.name, kind, text, parameter.default)
+        else:
+            many = "+" if parameter.kind is parameter.VAR_POSITIONAL else None
+            parser.add_argument(parameter.name, type=kind, help=text, nargs=many)
+    parser.usage = "%(prog)s [options] " + " ".join(f"<{action.dest}>" for action in parser._get_positional_actions())
+    return parser, kinds
+
+
+def call(function: Callable[..., Any], words: list[str], doc: str, name: str | None = None) -> Any:
+    parser, kinds = _parser(function, name, doc)
+    valid = [*map(flag, kinds), "--config", "--help"]
+    normalised = []
+    for word in words:
+        given, equals, value = word.partition("=")
+        if word.startswith("--") and len(word) > 2:
+            field = given[2:].lower().replace("-", "_")
+            if flag(field) not in valid:
+                raise unknown_name("option", given, valid)
+            word = flag(field) + (equals + value or ("=true" if kinds.get(field) is bool else ""))
+        normalised.append(word)
+    parsed = vars(parser.parse_intermixed_args(normalised))
+
+    parameters = inspect.signature(function).parameters.values()
+    settings = [setting for path in parsed["config"] for setting in read_conf(path)]
+    check_names(settings, [p.annotation for p in parameters if _is_group(p.annotation)])
+    settings += [Setting(field, parsed[field], "command line") for field in kinds if parsed[field] is not None]
+    arguments, keywords = [], {}
+    for parameter in parameters:
+        if _is_group(parameter.annotation):
+            arguments.append(apply_settings(parameter.annotation(), settings))
+        elif parameter.kind is not parameter.KEYWORD_ONLY:
+            value = parsed[parameter.name]
+            arguments += value if parameter.kind is parameter.VAR_POSITIONAL else [value]
+        elif parsed[parameter.name] is not None:
+            with blame(flag(parameter.name)):
+                keywords[parameter.name] = convert(parsed[parameter.name], kinds[parameter.name])
+    return function(*arguments, **keywords)
+
+
+@contextmanager
+def reported(name: str) -> Iterator[None]:
+    """End with one line and a non-zero status on any fault that is not a bug."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(f"{name}: ERROR: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def run_step(function: Callable[..., Any]) -> None:
+    """Run a script's main function; the script's docstring is its help."""
+    with reported(Path(sys.argv[0]).name):
+        call(function, sys.argv[1:], function.__globals__["__doc__"])
+
+
+def log(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
+def progress(entries: Iterable[Item]) -> Iterator[Item]:
+    """Pass entries on, with a count on standard error every few seconds."""
+    shown = time.monotonic()
+    for count, entry in enumerate(entries, 1):
+        yield entry
+        if time.monotonic() > shown + 5:
+            shown = time.monotonic()
+            log(f"{count} utterances done")
+
+
+def language_of(lexicon: str, arpa: str) -> tuple[Lexicon | None, LanguageModel | None]:
+    return read_lexicon(Path(lexicon)) if lexicon else None, read_arpa(Path(arpa)) if arpa else None
+
+
+def speakers_of(utt2spk: str) -> dict[str, str]:
+    return read_mapping(utt2spk.removeprefix("ark:")) if utt2spk else {}

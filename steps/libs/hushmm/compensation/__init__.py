@@ -1,0 +1,1 @@
+"""Turning models of clean speech into models of noisy speech."""

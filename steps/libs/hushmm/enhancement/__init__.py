@@ -1,0 +1,1 @@
+"""Estimating clean speech from noisy speech."""

@@ -1,0 +1,1 @@
+"""Gaussian mixtures, graphs, the two recursions and training."""

@@ -1,0 +1,107 @@
+"""Maximum-likelihood estimation of Gaussian mixtures: statistics, the update and splitting."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hushmm.base import Array
+from hushmm.hmm.gaussians import Mixtures, moments
+
+MIN_VARIANCE = 1e-6
+_MIN_OCCUPANCY = 1e-3  # frames; a Gaussian with less keeps its parameters
+_SPLIT_OFFSET = 0.2  # standard deviations
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Occupancy-weighted sums of [x, x^2, 1]. Those of separate data add up."""
+
+    totals: Array  # (pdfs, slots, 2 dim + 1)
+
+    def __add__(self, other: "Statistics") -> "Statistics":
+        return Statistics(self.totals + other.totals)
+
+    @property
+    def counts(self) -> Array:
+        return self.totals[..., -1]
+
+    @property
+    def sums(self) -> Array:
+        return self.totals[..., : self.totals.shape[2] // 2]
+
+    @property
+    def squares(self) -> Array:
+        return self.totals[..., self.totals.shape[2] // 2 : -1]
+
+    def means_and_variances(self) -> tuple[Array, Array]:
+        counts = np.maximum(self.counts, _MIN_OCCUPANCY)[..., None]
+        means = self.sums / counts
+        return means, self.squares / counts - means**2
+
+    def pooled(self) -> "Statistics":
+        return Statistics(self.totals.sum(axis=(0, 1), keepdims=True))
+
+
+def soft_statistics(frames: Array, occupancy: Array) -> Statistics:
+    """Frames (frames, dim) with each Gaussian's posterior (frames, pdfs, slots)."""
+    _, pdfs, slots = occupancy.shape
+    centre = frames.mean(axis=0)  # sums of squares about zero would drown the variances in float32
+    flat = occupancy.T.reshape(slots * pdfs, -1)
+    totals = (flat @ moments(frames - centre)).astype(np.float64).reshape(slots, pdfs, -1)
+    result = Statistics(totals.transpose(1, 0, 2))
+    shift = result.counts[..., None] * centre
+    result.squares[...] += centre * (2 * result.sums + shift)
+    result.sums[...] += shift
+    return result
+
+
+def aligned_statistics(mixtures: Mixtures, frames: Array, pdfs: Array) -> Statistics:
+    """Frames (frames, dim), each assigned to the one pdf in `pdfs` (frames,)."""
+    totals = np.zeros((*mixtures.weights.shape, 2 * mixtures.dim + 1))
+    order = np.argsort(pdfs, kind="stable")
+    present, starts = np.unique(pdfs[order], return_index=True)
+    for pdf, group in zip(present, np.split(frames[order], starts[1:]), strict=False):
+        totals[pdf] = soft_statistics(group, mixtures.posteriors(group, slice(pdf, pdf + 1))[1]).totals[0]
+    return Statistics(totals)
+
+
+def flat_mixtures(num_pdfs: int, mean: Array, variance: Array) -> Mixtures:
+    """The same single Gaussian for every pdf."""
+    shape = (num_pdfs, 1, 1)
+    return Mixtures(np.ones(shape[:2]), np.tile(mean, shape), np.tile(np.maximum(variance, MIN_VARIANCE), shape))
+
+
+def update(mixtures: Mixtures, statistics: Statistics, variance_floor: Array) -> Mixtures:
+    """The M step. Starved Gaussians and pdfs keep what they had."""
+    alive = mixtures.weights > 0
+    fed = (statistics.counts >= _MIN_OCCUPANCY) & alive
+    means, variances = statistics.means_and_variances()
+    variances = np.maximum(variances, np.maximum(variance_floor, MIN_VARIANCE))
+    counts = np.where(alive, np.maximum(statistics.counts, 1e-10), 0)
+    return Mixtures(
+        np.where(fed.any(axis=1, keepdims=True), counts / counts.sum(axis=1, keepdims=True), mixtures.weights),
+        np.where(fed[..., None], means, mixtures.means),
+        np.where(fed[..., None], variances, mixtures.variances),
+    )
+
+
+def split(mixtures: Mixtures, sizes: Array) -> Mixtures:
+    """Halve each pdf's heaviest Gaussian until pdf p has `sizes[p]` of them."""
+    used = (mixtures.weights > 0).sum(axis=1)
+    spare = max(int(sizes.max()) - mixtures.weights.shape[1], 0)
+    weights = np.pad(mixtures.weights, ((0, 0), (0, spare)))
+    means, variances = (
+        np.pad(values, ((0, 0), (0, spare), (0, 0)), mode="edge")
+        for values in (mixtures.means, mixtures.variances)
+    )
+    for slot in range(1, weights.shape[1]):
+        pdfs = np.flatnonzero((used <= slot) & (slot < sizes))
+        parents = weights[pdfs].argmax(axis=1)
+        # A new direction for each split, or siblings would all line up along one diagonal.
+        signs = np.random.default_rng(slot).choice([-1, 1], mixtures.dim)
+        offsets = _SPLIT_OFFSET * signs * np.sqrt(variances[pdfs, parents])
+        weights[pdfs, parents] /= 2
+        weights[pdfs, slot], variances[pdfs, slot] = weights[pdfs, parents], variances[pdfs, parents]
+        means[pdfs, slot] = means[pdfs, parents] + offsets
+        means[pdfs, parents] -= offsets
+    return Mixtures(weights, means, variances)

@@ -1,0 +1,47 @@
+"""The state graph that both recursions run on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hushmm.base import Array
+
+START = 0
+NONE = -1  # the pdf of a state that emits nothing, and the word of a state that ends no word
+
+
+@dataclass(frozen=True)
+class Graph:
+    """State 0 is the start and emits nothing. States that emit nothing must not form a cycle."""
+
+    pdfs: Array  # (states,)
+    words: Array  # (states,) the word that ends on reaching the state
+    final: Array  # (states,) log probability of stopping there
+    first_arc: Array  # (states + 1,) arcs are sorted by source
+    first_silent_arc: Array  # (states,) a state's arcs into non-emitting states come last
+    targets: Array  # (arcs,)
+    log_probs: Array  # (arcs,)
+
+
+def make_graph(pdfs: Array, words: Array, final: Array, sources: Array, targets: Array, logs: Array) -> Graph:
+    keys = 2 * sources.astype(np.int64) + (pdfs[targets] == NONE)
+    order = np.argsort(keys, kind="stable")
+    bounds = np.searchsorted(keys[order], np.arange(2 * len(pdfs) + 1)).astype(np.int32)
+    return Graph(
+        pdfs.astype(np.int32),
+        words.astype(np.int32),
+        final.astype(np.float64),
+        bounds[::2].copy(),
+        bounds[1::2].copy(),
+        targets[order].astype(np.int32),
+        logs[order].astype(np.float64),
+    )
+
+
+def full_graph(transitions: Array) -> Graph:
+    """A fully connected HMM. `transitions` is (states + 1, states), with the initial probabilities first."""
+    size = transitions.shape[1]
+    sources, columns = np.divmod(np.arange(transitions.size), size)
+    with np.errstate(divide="ignore"):
+        logs = np.log(transitions.ravel())
+    return make_graph(np.arange(-1, size), np.full(size + 1, NONE), np.zeros(size + 1), sources, columns + 1, logs)

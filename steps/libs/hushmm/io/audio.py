@@ -1,0 +1,106 @@
+"""Audio files. In memory, audio is float32 with full scale at 1, whatever the file holds."""
+
+import io
+import re
+import struct
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import numpy as np
+import soundfile
+
+from hushmm.base import Array, InputError, blame
+from hushmm.io.objects import Codec
+from hushmm.io.streams import open_output, read_exactly
+from hushmm.io.tables import read_object
+
+AUDIO_SUFFIXES = {".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".sph", ".aif", ".aiff", ".au"}
+_UNKNOWN_LENGTH = 0x7FFF0000  # programs that write to a pipe claim this many bytes or more, or none
+
+
+class Audio(NamedTuple):
+    samples: Array
+    rate: int
+
+
+@contextmanager
+def open_sound(source: Path | IO[bytes]) -> Iterator[soundfile.SoundFile]:
+    try:
+        with soundfile.SoundFile(source) as sound:
+            # libsndfile reads a cut-off file as a shorter one, and says so only in its log.
+            cut = re.search(r"^\s*(?:data|SSND) *: (\d+) \(should be (\d+)\)", sound.extra_info, re.MULTILINE)
+            if cut and int(cut[2]) + 1 < int(cut[1]) < _UNKNOWN_LENGTH:
+                raise InputError(f"truncated: the header promises {cut[1]} bytes of audio, and {cut[2]} follow")
+            yield sound
+    except soundfile.LibsndfileError as error:
+        raise InputError(f"not readable as audio: {error.error_string}") from None
+
+
+def read_block(sound: soundfile.SoundFile, frames: int) -> Array:
+    """The next (frames, channels) samples."""
+    samples = sound.read(frames, "float32", always_2d=True)
+    if not np.isfinite(samples).all():
+        raise InputError("the audio holds NaN or infinite samples")
+    return samples
+
+
+def sound_bytes(stream: IO[bytes]) -> io.BytesIO:
+    """One audio file's bytes. A WAV ends where its header says, since an archive may go on behind it."""
+    head = stream.read(8)
+    size = struct.unpack("<I", head[4:])[0] if head.startswith(b"RIFF") and len(head) == 8 else -1
+    if 36 < size < _UNKNOWN_LENGTH:
+        body = read_exactly(stream, size - 1) + stream.read(1)  # some writers count a pad byte and omit it
+        return io.BytesIO(head + body)
+    data = head + stream.read()
+    if size >= 0:  # a streamed header: libsndfile would take a length of zero at its word
+        data = data[:100].replace(b"data\0\0\0\0", b"data\xff\xff\xff\xff", 1) + data[100:]
+    return io.BytesIO(data)
+
+
+def _read_channels(stream: IO[bytes]) -> Audio:
+    with open_sound(sound_bytes(stream)) as sound:
+        blocks = [read_block(sound, 1 << 20)]
+        while len(blocks[-1]) == 1 << 20:
+            blocks.append(read_block(sound, 1 << 20))
+        return Audio(np.concatenate(blocks), sound.samplerate)
+
+
+def _pcm16_wav(audio: Audio, binary: bool) -> bytes:
+    """Audio beyond full scale is turned down as a whole rather than clipped."""
+    peak = float(np.abs(audio.samples).max(initial=0)) * 32768
+    scale = 32768 * min(1, 32767 / max(peak, 1))
+    buffer = io.BytesIO()
+    soundfile.write(buffer, np.rint(audio.samples * scale).astype(np.int16), audio.rate, "PCM_16", format="WAV")
+    return buffer.getvalue()
+
+
+WAVE: Codec[Audio] = Codec(_read_channels, _pcm16_wav)  # reads (samples, channels)
+
+
+def one_channel(audio: Audio, name: object, channel: int | None = None) -> Audio:
+    count = audio.samples.shape[1]
+    if channel is None and count > 1:
+        print(f"WARNING: {name} has {count} channels; using the first", file=sys.stderr)
+    if not 0 <= (channel or 0) < count:
+        raise InputError(f"{name}: there is no channel {channel}")
+    return Audio(np.ascontiguousarray(audio.samples[:, channel or 0]), audio.rate)
+
+
+def read_audio(name: str | Path) -> Audio:
+    """The first channel of a file, or of what a wav.scp entry points at."""
+    with blame(name):
+        return one_channel(read_object(name, WAVE), name)
+
+
+def write_wav(name: str | Path, audio: Audio) -> None:
+    with open_output(name) as stream:
+        stream.write(WAVE.write(audio, True))
+
+
+def audio_files(folder: Path) -> list[Path]:
+    """Every audio file below a folder, hidden ones aside."""
+    found = (path for path in folder.rglob("*") if path.suffix.lower() in AUDIO_SUFFIXES)
+    return sorted(path for path in found if not path.name.startswith(".") and not path.is_dir())

@@ -1,0 +1,92 @@
+"""Kaldi-syntax conf files, and YAML."""
+
+import dataclasses
+import difflib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar, get_args, get_origin
+
+from hushmm.base import InputError, Options, blame, check_option, flag
+from hushmm.io.streams import open_input, read_lines
+
+Group = TypeVar("Group", bound=Options)
+_BOOLEANS = {"true": True, "t": True, "1": True, "false": False, "f": False, "0": False}
+_KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number"}
+
+
+class Setting(NamedTuple):
+    name: str  # as a field: lower case, with underscores
+    text: str | None  # None for a bare --flag
+    place: str
+
+
+def parse_setting(text: str, place: str) -> Setting:
+    name, equals, value = text.partition("=")
+    if not name.startswith("--") or len(name.split()) != 1:
+        raise InputError(f"{place}: expected --name=value, not '{text}'")
+    return Setting(name[2:].strip().lower().replace("-", "_"), value.strip() if equals else None, place)
+
+
+def read_conf(path: Path) -> list[Setting]:
+    lines = ((place, line.partition("#")[0].strip()) for place, line in read_lines(path))
+    return [parse_setting(line, place) for place, line in lines if line]
+
+
+def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:
+    nearest = difflib.get_close_matches(name, sorted(valid), n=1, cutoff=0)
+    return InputError(f"unknown {kind} '{name}'" + (f"; the nearest is '{nearest[0]}'" if nearest else ""))
+
+
+def convert(text: str | None, kind: Any) -> Any:
+    if text is None and kind is not bool:
+        raise InputError("needs a value")
+    text = "true" if text is None else text
+    if get_origin(kind) is tuple:
+        return tuple(convert(word, get_args(kind)[0]) for word in text.strip("\"'").replace(",", " ").split())
+    try:
+        return _BOOLEANS[text.lower()] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        raise InputError(f"needs {_KIND_NAMES[kind]}, not '{text}'") from None
+
+
+def check_names(settings: Iterable[Setting], groups: Iterable[type[Options]]) -> None:
+    valid = {flag(field.name) for group in groups for field in dataclasses.fields(group)}
+    for setting in settings:
+        if flag(setting.name) not in valid:
+            raise InputError(f"{setting.place}: {unknown_name('option', flag(setting.name), valid)}")
+
+
+def apply_settings(options: Group, settings: Sequence[Setting]) -> Group:
+    """Override the fields that the settings name. The last repeat wins."""
+    known, values = {field.name: field for field in dataclasses.fields(options)}, {}
+    for setting in settings:
+        if field := known.get(setting.name):
+            with blame(f"{setting.place}: {flag(field.name)}"):
+                value = convert(setting.text, field.type)
+            values[field.name] = value.lower() if field.metadata["choices"] else value
+            with blame(setting.place):
+                check_option(field, values[field.name])
+    return dataclasses.replace(options, **values)
+
+
+def spell(value: Any) -> str:
+    """A value as a conf file holds it."""
+    if isinstance(value, tuple):
+        return " ".join(map(spell, value))
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def read_yaml(path: Path, as_text: bool = False) -> dict[str, Any]:
+    """With `as_text`, every value stays a string, so that a noise named `no` is not False."""
+    import yaml
+
+    with open_input(path) as stream:
+        try:
+            content = yaml.load(stream, yaml.CBaseLoader if as_text else yaml.CSafeLoader)
+        except yaml.YAMLError as error:
+            raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: expected lines of 'name: value'")
+    return content

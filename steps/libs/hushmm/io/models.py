@@ -1,0 +1,86 @@
+"""Model folders: model.yaml describes a frozen dataclass, and model.ark holds its arrays."""
+
+import dataclasses
+import zlib
+from pathlib import Path
+from typing import Any, TypeVar, get_args, get_origin
+
+import numpy as np
+
+from hushmm.base import Array, InputError
+from hushmm.io.conf import read_yaml
+from hushmm.io.objects import MATRIX
+from hushmm.io.streams import write_text
+from hushmm.io.tables import read_table, write_table
+
+FORMAT_VERSION = 1
+Model = TypeVar("Model")
+
+
+def _checksum(matrices: dict[str, Array]) -> int:
+    return zlib.crc32(b"".join(matrix.tobytes() for matrix in matrices.values()))
+
+
+def save_model(folder: Path, model: Any) -> None:
+    import yaml
+
+    matrices: dict[str, Array] = {}
+
+    def describe(value: Any, key: str) -> Any:
+        if isinstance(value, np.ndarray):
+            stored = value.astype("f" if value.dtype == np.float32 else "d")
+            matrices[key] = stored.reshape(-1, value.shape[-1]) if value.size else stored.reshape(0, 0)
+            return {"matrix": key, "shape": list(value.shape), "type": value.dtype.name}
+        if dataclasses.is_dataclass(value):
+            value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        if isinstance(value, dict):
+            return {name: describe(item, f"{key}/{name}".lstrip("/")) for name, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [describe(item, f"{key}/{index}") for index, item in enumerate(value)]
+        return value
+
+    content = describe(model, "")
+    header = {"format_version": FORMAT_VERSION, "kind": type(model).__name__, "checksum": _checksum(matrices)}
+    with write_table(f"ark:{folder}/model.ark", MATRIX) as write:
+        for key, matrix in matrices.items():
+            write(key, matrix)
+    style: dict[str, Any] = {"sort_keys": False, "default_flow_style": None, "allow_unicode": True}
+    write_text(folder / "model.yaml", yaml.dump(header | content, Dumper=yaml.CSafeDumper, **style))
+
+
+def _restore(kind: Any, value: Any, matrices: dict[str, Array]) -> Any:
+    origin, parts = get_origin(kind), get_args(kind)
+    if kind == Array:
+        return matrices[value["matrix"]].reshape(value["shape"]).astype(value["type"])
+    if value is None and type(None) in parts:
+        return None
+    if type(None) in parts:
+        return _restore(parts[0], value, matrices)
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        # A field that a later release added takes its default.
+        present = (field for field in dataclasses.fields(kind) if field.name in value)
+        return kind(**{field.name: _restore(field.type, value[field.name], matrices) for field in present})
+    if origin is dict:
+        return {name: _restore(parts[1], item, matrices) for name, item in value.items()}
+    if origin in (list, tuple):
+        return origin(_restore(parts[0], item, matrices) for item in value)
+    return kind(value)
+
+
+def load_model(folder: Path, *kinds: type[Model]) -> Model:
+    """The model in `folder`, which must be of one of the given kinds."""
+    path = folder / "model.yaml"
+    if not path.is_file():
+        raise InputError(f"{folder} is not a model folder: it has no model.yaml")
+    content, wanted = read_yaml(path), {kind.__name__: kind for kind in kinds}
+    if (version := content.get("format_version")) != FORMAT_VERSION:
+        raise InputError(f"{path}: format_version is {version}, but this release reads {FORMAT_VERSION}")
+    if str(content.get("kind")) not in wanted:
+        raise InputError(f"{path}: the model's kind is {content.get('kind')}, not {' or '.join(wanted)}")
+    matrices = dict(read_table(f"ark:{folder}/model.ark", MATRIX))
+    if _checksum(matrices) != content.get("checksum"):
+        raise InputError(f"{folder}: model.ark is damaged, or does not belong to model.yaml")
+    try:
+        return _restore(wanted[content["kind"]], content, matrices)
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{path}: the model is damaged ({error})") from None

@@ -1,0 +1,105 @@
+"""Checking a data directory against Kaldi's rules, and keeping only what is consistent."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from hushmm.base import InputError
+from hushmm.io.datadir import Tables, invert, parse_segment
+from hushmm.io.streams import fields, read_lines
+
+_UTTERANCE_TABLES = ("text", "segments", "feats.scp")  # and utt2*
+_RESERVED_WORDS = {"<s>", "</s>", "#0"}
+_SHOWN = 10
+
+
+def table_paths(folder: Path) -> list[Path]:
+    if not (folder / "wav.scp").is_file():
+        raise InputError(f"{folder} is not a data directory: it has no wav.scp")
+    names = (*_UTTERANCE_TABLES, "wav.scp", "cmvn.scp")
+    chosen = (path for path in folder.iterdir() if path.name in names or path.name[:4] in ("utt2", "spk2", "reco"))
+    return sorted(path for path in chosen if path.is_file() and not path.name.endswith(("~", ".bak")))
+
+
+def key_kind(name: str, segmented: bool) -> str:
+    """What a table is keyed by: utterance, speaker or recording."""
+    if name.startswith("spk2") or name == "cmvn.scp":
+        return "speaker"
+    return "recording" if segmented and (name == "wav.scp" or name.startswith("reco")) else "utterance"
+
+
+def line_fault(name: str, value: str) -> str:
+    """Why this value cannot stand in that table; empty if it can."""
+    if name == "segments":
+        try:
+            parse_segment(value)
+        except InputError as error:
+            return str(error)
+    if name == "text":
+        return "".join(f"the word {word} is reserved" for word in sorted(_RESERVED_WORDS & set(fields(value)))[:1])
+    if name == "utt2spk" and len(fields(value)) > 1:
+        return "expected one speaker"
+    return "" if value else "nothing follows the key"
+
+
+def keys_by_kind(tables: Tables, utterances: Iterable[str]) -> dict[str, set[str]]:
+    """The given utterances, with the speakers and recordings that they use."""
+    kept, speakers, segments = set(utterances), tables.get("utt2spk", {}), tables.get("segments", {})
+    return {
+        "utterance": kept,
+        "speaker": {speakers[key] for key in kept if key in speakers},
+        "recording": {segments[key].partition(" ")[0].partition("\t")[0] for key in kept if key in segments},
+    }
+
+
+def subset(tables: Tables, utterances: Iterable[str]) -> Tables:
+    wanted = keys_by_kind(tables, utterances)
+    return {
+        name: {key: value for key, value in table.items() if key in wanted[key_kind(name, "segments" in tables)]}
+        for name, table in tables.items()
+    }
+
+
+def find_faults(folder: Path, ordered: bool) -> Iterator[str]:
+    """Each fault with its line. `ordered` adds what only Kaldi's tools need: sorting and spk2utt."""
+    tables: Tables = {}
+    lines: dict[tuple[str, str], str] = {}
+    for path in table_paths(folder):
+        table = tables[path.name] = {}
+        last = ""
+        for place, line in read_lines(path):
+            key, value = (*fields(line, 1), "")[:2]
+            fault = "the key appears twice" if key in table else line_fault(path.name, value)
+            if fault := fault or ("not in sorted order" if ordered and key < last else ""):
+                yield f"{place}: {fault}: {line}"
+            table[key], lines[path.name, key], last = value, f"{place}: {line}", key
+    master = "segments" if "segments" in tables else "wav.scp"
+    if not tables[master]:
+        yield f"{folder / master} is empty"
+    expected = keys_by_kind(tables, tables[master])
+    for name, table in tables.items():
+        kind = key_kind(name, "segments" in tables)
+        if name != "spk2utt":
+            for key in sorted(expected[kind] - set(table)):
+                yield f"{folder / name}: no line for the {kind} '{key}'"
+            if kind == "utterance":
+                yield from (f"{lines[name, key]}: not in {master}" for key in table if key not in expected[kind])
+    if ordered:
+        yield from _speaker_faults(folder, tables, lines)
+
+
+def _speaker_faults(folder: Path, tables: Tables, lines: dict[tuple[str, str], str]) -> Iterator[str]:
+    if "utt2spk" not in tables:
+        yield f"{folder / 'utt2spk'} is missing"
+        return
+    if {name: fields(keys) for name, keys in tables.get("spk2utt", {}).items()} != invert(tables["utt2spk"]):
+        yield f"{folder / 'spk2utt'} is not the inverse of utt2spk"
+    for (_, speaker), (key, following) in pairwise(sorted(tables["utt2spk"].items())):
+        if following < speaker:
+            yield f"{lines['utt2spk', key]}: speakers are out of order; start each utterance id with its speaker"
+
+
+def require_consistent(folder: Path, ordered: bool = False) -> None:
+    if faults := list(find_faults(folder, ordered)):
+        more = [f"and {len(faults) - _SHOWN} more"] if len(faults) > _SHOWN else []
+        raise InputError("\n  ".join([f"{folder} is not a valid data directory:", *faults[:_SHOWN], *more]))

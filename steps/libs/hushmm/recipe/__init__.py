@@ -1,0 +1,1 @@
+"""What run.sh needs: the plan of an experiment, and its tables."""

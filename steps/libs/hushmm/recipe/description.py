@@ -1,0 +1,76 @@
+"""recipe.yaml: the corpus, noises and systems of an experiment."""
+
+import dataclasses
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, get_origin
+
+from hushmm.base import InputError, blame
+from hushmm.io.conf import convert, read_yaml, unknown_name
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Paths are relative to the recipe's folder. `local:NAME` stands for a corpus that local/ prepares."""
+
+    folder: Path
+    sample_rate: int
+    train: str
+    test: str = ""
+    dev: str = ""
+    visi: str = ""  # speech of other speakers and words, for linear_visi; by default the training set
+    noisy_test: dict[str, str] = field(default_factory=dict)  # name -> an already noisy data directory
+    noisy_dev: dict[str, str] = field(default_factory=dict)
+    lexicon: str = ""
+    arpa: str = ""
+    noises: tuple[str, ...] = ()
+    seen_noises: tuple[str, ...] = ()  # those that recognisers may train on
+    snrs: tuple[float, ...] = ()  # in place of each noise's own list
+    systems: tuple[str, ...] = ("pmc", "vts", "robust")
+    per_speaker: bool = True  # the paper's models are per speaker, so test speakers must be in the training set
+    title: str = ""
+    notes: str = ""  # printed under the tables
+    published: dict[str, str] = field(default_factory=dict)  # "system noise" -> "label: accuracies by SNR"
+    published_snrs: tuple[float, ...] = ()
+
+
+def check_name(kind: str, name: str) -> str:
+    """Names become folders, and words of job commands."""
+    if not re.fullmatch(r"\w[\w.+-]*", name) or "JOB" in name:
+        raise InputError(f"'{name}' cannot name a {kind}: use letters, digits and _.+- only, and not 'JOB'")
+    return name
+
+
+def _value(content: Any, kind: Any) -> Any:
+    if get_origin(kind) is dict:
+        if not isinstance(content, dict) or not all(isinstance(item, str) for item in content.values()):
+            raise InputError("expected lines of 'name: value'")
+        return content
+    if get_origin(kind) is tuple and isinstance(content, list) and all(isinstance(i, str) for i in content):
+        content = " ".join(content)
+    if not isinstance(content, str):
+        raise InputError("expected a list of names" if get_origin(kind) is tuple else "expected a single value")
+    return convert(content, kind)
+
+
+def load_recipe(name: str) -> Recipe:
+    """A recipe under recipes/, or any folder with a recipe.yaml."""
+    folder = Path(name) if "/" in name else Path("recipes", name)
+    path = folder / "recipe.yaml"
+    if not path.is_file():
+        if "/" in name:
+            raise InputError(f"{path} does not exist")
+        raise unknown_name("recipe", name, [path.parent.name for path in Path("recipes").glob("*/recipe.yaml")])
+    known = {entry.name: entry for entry in dataclasses.fields(Recipe)[1:]}
+    content, values = read_yaml(path, as_text=True), {}
+    with blame(path):
+        for given, text in content.items():
+            if (key := given.lower().replace("-", "_")) not in known:
+                raise unknown_name("key", given, known)
+            with blame(given):
+                values[key] = _value(text, known[key].type)
+        for key in ("sample_rate", "train"):
+            if not values.get(key):
+                raise InputError(f"'{key}' is missing")
+    return Recipe(folder, **values)

@@ -1,0 +1,81 @@
+"""Kaldi's job convention, `$cmd [options] [JOB=1:N] log command...`, as both runners need it."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from hushmm.base import InputError
+
+_TAIL_LINES = 15
+_ENDING = re.compile(r"# Ended \(code (\d+)\)")
+
+
+@dataclass(frozen=True)
+class JobArray:
+    options: dict[str, str]  # such as {"--mem": "2G"}
+    variable: str  # empty for a single job
+    numbers: range
+    log_pattern: str
+    command_pattern: str
+
+    def _filled(self, pattern: str, number: int) -> str:
+        return pattern.replace(self.variable, str(number)) if self.variable else pattern
+
+    def log(self, number: int) -> Path:
+        return Path(self._filled(self.log_pattern, number))
+
+    def script(self, number: int) -> str:
+        """Bash that runs one job into its log, in Kaldi's log format, and exits with its status."""
+        command = self._filled(self.command_pattern, number)
+        return f"""exec >{shlex.quote(str(self.log(number)))} 2>&1
+printf '# %s\\n# Started at %s\\n#\\n' {shlex.quote(command)} "$(date)"
+SECONDS=0
+bash -o pipefail -c {shlex.quote(command)}
+code=$?
+echo "# Accounting: time=$SECONDS threads="{shlex.quote(self.options.get("--num-threads", "1"))}
+echo "# Ended (code $code) at $(date), elapsed time $SECONDS seconds"
+exit $code
+"""
+
+    def clear_logs(self) -> None:
+        for number in self.numbers:
+            self.log(number).parent.mkdir(parents=True, exist_ok=True)
+            self.log(number).unlink(missing_ok=True)
+
+    def log_lines(self, number: int) -> list[str]:
+        path = self.log(number)
+        return path.read_text("utf-8", "replace").splitlines() if path.exists() else []
+
+    def check(self) -> None:
+        """Raise unless every log ends with status 0. A job that was killed leaves no ending."""
+        endings = {n: _ENDING.match("".join(self.log_lines(n)[-1:])) for n in self.numbers}
+        if failed := [number for number, ending in endings.items() if not ending or ending[1] != "0"]:
+            pattern = self.log_pattern.replace(self.variable, "*") if self.variable else self.log_pattern
+            fate = "" if endings[failed[0]] else " (the job was killed, or never ran)"
+            summary = f"{len(failed)} / {len(self.numbers)} failed, log is in {pattern}"
+            tail = self.log_lines(failed[0])[-_TAIL_LINES:]
+            raise InputError("\n".join([summary, f"The end of {self.log(failed[0])}{fate}:", *tail]))
+
+
+def parse_jobs(words: list[str]) -> JobArray:
+    options, variable, numbers = {}, "", range(1, 2)
+    while len(words) > 1:
+        if match := re.fullmatch(r"(\w+)=(\d+)(?::(\d+))?", words[0]):
+            variable, numbers, words = match[1], range(int(match[2]), int(match[3] or match[2]) + 1), words[1:]
+            if not numbers or numbers.start < 1:
+                raise InputError(f"invalid job range {match[0]}; jobs count from 1")
+        elif words[0].startswith("-"):
+            options[words[0]], words = words[1], words[2:]
+        else:
+            break
+    if len(words) < 2:
+        raise InputError("expected [options] [JOB=1:N] log-file command...")
+    if len(numbers) > 1 and variable not in words[0]:
+        raise InputError(f"the log name {words[0]} needs {variable} in it, or the jobs would share one log")
+    for name in ("--max-jobs-run", "--num-threads"):
+        if not re.fullmatch(r"[1-9]\d*", options.get(name, "1")):
+            raise InputError(f"{name} needs a positive whole number, not '{options[name]}'")
+    # As in Kaldi, only words with spaces are quoted, so that \| and \> reach the shell.
+    command = " ".join(word if re.fullmatch(r"\S+", word) else shlex.quote(word) for word in words[1:])
+    return JobArray(options, variable, numbers, words[0], command)

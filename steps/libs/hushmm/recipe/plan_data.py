@@ -1,0 +1,105 @@
+"""Stage 0: the recipe's data sets, and their noise conditions."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from hushmm.base import InputError, Options, option
+from hushmm.compensation.pmc import PmcOptions
+from hushmm.enhancement.estimators import EstimatorOptions
+from hushmm.enhancement.posteriors import PosteriorOptions
+from hushmm.io.conf import Setting, apply_settings, spell
+from hushmm.recipe.description import check_name
+from hushmm.recipe.experiment import CLEAN, Condition, Experiment, condition_name
+from hushmm.recipe.tasks import HERE, Argument, Source, Task
+from hushmm.recognition.decoder import DecodeOptions, SilenceOptions
+from hushmm.signal.noises import GENERATED
+
+LOCAL = "local:"
+SYNTHETIC = "demo"  # the one local corpus that needs no download
+
+
+@dataclass(frozen=True)
+class NoiseOptions(Options):
+    recording: str = option("", "Audio file: in the corpora folder, the recipe's folder or the checkout.")
+    snrs: tuple[float, ...] = option((-6.0, 0.0, 6.0, 12.0, 18.0), "SNRs to test at, in dB.", -100, 100)
+    num_states: int = option(1, "States in this noise's HMM.", 1, 64)
+    num_gaussians: int = option(1, "Gaussians in each of them.", 1, 64)
+
+
+NOISE_OVERRIDES = (PmcOptions, PosteriorOptions, EstimatorOptions, SilenceOptions, DecodeOptions)
+
+
+def noise_settings(run: Experiment, noise: str) -> list[Setting]:
+    return run.conf(f"noise_{check_name('noise', noise)}", NoiseOptions, *NOISE_OVERRIDES, kind="noise")
+
+
+def outside_file(run: Experiment, name: str) -> Source | None:
+    if not name:
+        return None
+    path = Path(name).expanduser()
+    places = [run.recipe.folder / path, path, Path(run.request.corpora) / path]
+    return Source(next((place for place in places if place.exists()), places[-1]))
+
+
+def language_flags(run: Experiment) -> dict[str, Source | None]:
+    return {"lexicon": outside_file(run, run.recipe.lexicon), "arpa": outside_file(run, run.recipe.arpa)}
+
+
+def data_set(run: Experiment, part: str, origin: str = "") -> Task:
+    """A clean set named in the recipe, or the set that `origin` names, as WAV files at the recipe's rate."""
+    origin = origin or getattr(run.recipe, part)
+    if not origin:
+        raise InputError(f"{run.recipe.folder}/recipe.yaml names no '{part}' set")
+    rate = str(run.recipe.sample_rate)
+    arguments: list[Argument] = [Source(run.recipe.folder / Path(origin).expanduser())]
+    script = "steps/import_data.py"
+    if origin.startswith(LOCAL):
+        corpus = check_name("corpus", origin.removeprefix(LOCAL))
+        script = f"local/prepare_{corpus}.py"
+        arguments = [part] if corpus == SYNTHETIC else [Source(Path(run.request.corpora), corpus), part]
+    return run.plan.add(0, script, run.data / part, *arguments, HERE, sample_frequency=rate)
+
+
+def noise_halves(run: Experiment, noise: str) -> Task:
+    """The folder with the noise's train.wav and test.wav."""
+    recording = apply_settings(NoiseOptions(), noise_settings(run, noise)).recording
+    source = recording if recording.startswith(GENERATED) else outside_file(run, recording)
+    if source is None:
+        raise InputError(f"conf/noise_{noise}.conf needs a --recording")
+    folder, rate = run.data / f"noise_{noise}", str(run.recipe.sample_rate)
+    return run.plan.add(0, "steps/prepare_noise.py", folder, source, HERE, sample_frequency=rate)
+
+
+def mixed(run: Experiment, part: str, noise: str, snr: float) -> Condition:
+    """Only the test set hears the second half of a noise."""
+    clean, name = data_set(run, part), condition_name(part, noise, snr)
+    half = noise_halves(run, noise).file("test.wav" if part == "test" else "train.wav")
+    data = run.plan.add(0, "steps/mix_noise.py", run.data / name, clean, half, HERE, snr=spell(snr))
+    return Condition(noise, snr, name, data, clean, noise_settings(run, noise))
+
+
+def conditions(run: Experiment) -> list[Condition]:
+    part, recipe, found = run.request.set, run.recipe, []
+    noisy_sets = recipe.noisy_test if part == "test" else recipe.noisy_dev
+    if getattr(recipe, part) or not noisy_sets:
+        clean = data_set(run, part)
+        found.append(Condition(CLEAN, math.inf, condition_name(part, CLEAN, math.inf), clean, clean, []))
+    for noise in dict.fromkeys(run.request.noises or (*recipe.noises, *noisy_sets)):
+        if noise in noisy_sets:
+            name = condition_name(part, check_name("test set", noise), math.nan)
+            found.append(Condition(noise, math.nan, name, data_set(run, name, noisy_sets[noise]), None, []))
+        elif noise != CLEAN:
+            snrs = run.request.snrs or recipe.snrs or apply_settings(NoiseOptions(), noise_settings(run, noise)).snrs
+            found += [mixed(run, part, noise, snr) for snr in sorted(set(snrs))]
+    return found
+
+
+def background(run: Experiment, condition: Condition) -> Task:
+    """A speech-free sample of the condition, from the first half of its noise."""
+    flags: dict[str, Argument] = {}
+    if math.isfinite(condition.snr):
+        flags = {"noise": noise_halves(run, condition.noise).file("train.wav"), "snr": spell(condition.snr)}
+    speech = data_set(run, "train") if condition.clean else condition.data
+    folder = run.data / "background" / condition.name
+    return run.plan.add(0, "steps/sample_background.py", folder, speech, HERE, options=(), **flags)

@@ -1,0 +1,60 @@
+"""Word error counts, in compute-wer's terms, and bootstrap intervals."""
+
+from collections.abc import Mapping, Sequence
+
+import kaldialign
+import numpy as np
+
+from hushmm.base import Array, InputError
+
+Transcripts = Mapping[str, Sequence[str]]
+GAP = "***"  # shown opposite an inserted or deleted word
+_RESAMPLES = 2000
+
+
+def align_words(reference: Sequence[str], hypothesis: Sequence[str]) -> list[tuple[str, str]]:
+    """Pairs of words, with an empty string opposite an inserted or deleted one."""
+    return kaldialign.align(list(reference), list(hypothesis), "")
+
+
+def count_errors(references: Transcripts, hypotheses: Transcripts) -> Array:
+    """One row of (words, substitutions, deletions, insertions) for each reference."""
+    rows = []
+    for key, reference in references.items():
+        if key not in hypotheses:
+            raise InputError(f"there is no hypothesis for '{key}'")
+        if reference:
+            counts = kaldialign.edit_distance(list(reference), list(hypotheses[key]))
+            rows.append((len(reference), counts["sub"], counts["del"], counts["ins"]))
+        else:
+            rows.append((0, 0, 0, len(hypotheses[key])))
+    return np.array(rows, dtype=int).reshape(-1, 4)
+
+
+def error_rate(counts: Array) -> Array:
+    """WER in per cent from (..., utterances, 4) counts."""
+    totals = counts.sum(axis=-2)
+    return 100 * totals[..., 1:].sum(axis=-1) / np.maximum(totals[..., 0], 1)
+
+
+def wer_lines(counts: Array) -> list[str]:
+    words, substitutions, deletions, insertions = counts.sum(axis=0)
+    wrong = int(counts[:, 1:].any(axis=1).sum())
+    return [
+        f"%WER {error_rate(counts):.2f} [ {counts[:, 1:].sum()} / {words}, "
+        f"{insertions} ins, {deletions} del, {substitutions} sub ]",
+        f"%SER {100 * wrong / max(len(counts), 1):.2f} [ {wrong} / {len(counts)} ]",
+        f"Scored {len(counts)} sentences, 0 not present in hyp.",
+    ]
+
+
+def bootstrap_rates(counts: Array) -> Array:
+    """The WER of many resamples of the utterances. The draws are fixed, so two systems' are paired."""
+    draws = np.random.default_rng(0).multinomial(len(counts), np.full(len(counts), 1 / len(counts)), _RESAMPLES)
+    return error_rate((draws @ counts)[:, None])
+
+
+def interval(counts: Array) -> tuple[float, float]:
+    """The 95% bootstrap interval of the WER."""
+    low, high = np.percentile(bootstrap_rates(counts), [2.5, 97.5])
+    return float(low), float(high)

@@ -1,0 +1,1 @@
+"""Spectra, features and mixing. Audio is float32 with full scale at 1."""

@@ -1,0 +1,23 @@
+#!/usr/bin/env python3
+"""Score hypotheses as compute-wer does, and list the errors by utterance, speaker and confusion pair.
+
+Example: steps/score_words.py --utt2spk=data/test/utt2spk ark:data/test/text ark:hyp.txt exp/scoring
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+from hushmm.base import blame
+from hushmm.cli.command import Text, Utt2Spk, run_step, speakers_of
+from hushmm.io.datadir import read_transcripts
+from hushmm.io.scores import write_scores
+
+
+def main(reference: Text, hypothesis: Text, out: Annotated[Path, "folder to write"], *, utt2spk: Utt2Spk = "") -> None:
+    references, hypotheses = read_transcripts(reference), read_transcripts(hypothesis)
+    with blame(hypothesis):
+        print(write_scores(out, dict(sorted(references.items())), hypotheses, speakers_of(utt2spk)), end="")
+
+
+if __name__ == "__main__":
+    run_step(main)
