@@ -36,11 +36,15 @@ fi
 if stage 1 "features"; then
   step steps/make_cepstra.py
   step steps/convert_to_mfcc.py
+  step steps/make_mfcc.py
 fi
 
 if stage 2 "training"; then
   step steps/train_hmm.py
   step steps/train_recogniser.py
+  step steps/train_clean_model.py
+  step steps/train_network.py --num-threads 2 --mem 4G
+  step steps/assemble_system.py
 fi
 
 if stage 3 "parallel model combination"; then
@@ -62,6 +66,11 @@ fi
 if stage 7 "recognition of the estimates"; then
   step steps/convert_to_mfcc.py
   step steps/decode_features.py
+  step steps/score_words.py
+fi
+
+if stage 8 "recognition with compensated and adapted models"; then
+  step steps/decode_audio.py
   step steps/score_words.py
 fi
 

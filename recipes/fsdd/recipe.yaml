@@ -6,7 +6,7 @@ test: local:fsdd
 visi: local:an4
 noises: [volvo, babble, f16, m109, factory1, white]
 seen_noises: [volvo, babble, f16]
-systems: [baseline, linear_vdsd, linear_visi, mmse_vdsd]
+systems: [baseline, linear_vdsd, linear_visi, mmse_vdsd, pmc, vts, robust]
 published_snrs: [-6, 0, 6, 12, 18]
 published:  # Seymour and Niranjan, Table 1
   baseline volvo: "paper, Car: 15 30 59 73 82"

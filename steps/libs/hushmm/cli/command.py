@@ -30,6 +30,7 @@ UtterancesOut = Annotated[str, "wav wspecifier, or a data directory to write"]
 Text = Annotated[str, "Kaldi text file, or its ark rspecifier"]
 LexiconFile = Annotated[str, "pronunciation lexicon; without one, words are modelled whole"]
 Arpa = Annotated[str, "ARPA language model, in place of one estimated from the text"]
+Ctm = Annotated[str, "File for word times in CTM format; - is standard output."]
 Rate = Annotated[int, "Sample rate to write, in Hz."]
 Rspecifier = Annotated[str, "rspecifier"]
 Wspecifier = Annotated[str, "wspecifier"]
@@ -63,7 +64,7 @@ def _parser(function: Callable[..., Any], name: str | None, doc: str) -> tuple[a
         if parameter.kind is parameter.KEYWORD_ONLY:
             add_option(parameter.name, kind, text, parameter.default)
         else:
-            many = "+" if parameter.kind is parameter.VAR_POSITIONAL else None
+            many = "*" if parameter.kind is parameter.VAR_POSITIONAL else None
             parser.add_argument(parameter.name, type=kind, help=text, nargs=many)
     parser.usage = "%(prog)s [options] " + " ".join(f"<{action.dest}>" for action in parser._get_positional_actions())
     return parser, kinds

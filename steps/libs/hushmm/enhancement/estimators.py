@@ -22,7 +22,10 @@ _LOG_RATIOS = np.arange(-24, 24.1, 0.75)  # nodes in log(s / (y - s))
 @dataclass(frozen=True)
 class EstimatorOptions(Options):
     estimator: str = option("linear", "Eq. 37 or eq. 31.", choices=("linear", "mmse"))
-    gain_floor_db: float = option(-60.0, "The estimate is at least this share of the noisy power.", -200, 0)
+    prior_floor_db: float = option(
+        0.0, "Floor against the speech model's own prediction, or the noisy power if that is less.", -200, 20
+    )
+    gain_floor_db: float = option(-80.0, "Floor against the noisy power.", -200, 0)
 
 
 def linear_estimator(speech: LogNormal, noise: LogNormal) -> Estimator:
@@ -85,12 +88,15 @@ def make_estimator(model: Composite, options: EstimatorOptions) -> Estimator:
         for source, chosen in zip((model.speech, model.noise), model.parents(), strict=True)
     )
     raw = (linear_estimator if options.estimator == "linear" else mmse_estimator)(speech, noise)
-    floor = 10 ** (options.gain_floor_db / 10)
+    prior = (speech[0] + np.log(10) * options.prior_floor_db / 10).astype("f")
+    least_gain = 10 ** (options.gain_floor_db / 10)
 
     def estimate(power: Array, posteriors: Array) -> Array:
         if len(power) != len(posteriors):
             raise InputError(f"there are {len(power)} frames, but posteriors for {len(posteriors)}")
-        return np.maximum(raw(power, posteriors), floor * power)
+        # Where eq. 37 goes negative, a fixed floor would leave holes that the recogniser never saw.
+        floor = np.clip(np.exp(posteriors @ prior), least_gain * power, power)
+        return np.maximum(raw(power, posteriors), floor, out=floor)
 
     return estimate
 

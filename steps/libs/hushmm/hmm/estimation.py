@@ -60,6 +60,9 @@ def aligned_statistics(mixtures: Mixtures, frames: Array, pdfs: Array) -> Statis
     totals = np.zeros((*mixtures.weights.shape, 2 * mixtures.dim + 1))
     order = np.argsort(pdfs, kind="stable")
     present, starts = np.unique(pdfs[order], return_index=True)
+    if mixtures.weights.shape[1] == 1 and len(frames):
+        totals[present, 0] = np.add.reduceat(moments(frames[order].astype(np.float64)), starts)
+        return Statistics(totals)
     for pdf, group in zip(present, np.split(frames[order], starts[1:]), strict=False):
         totals[pdf] = soft_statistics(group, mixtures.posteriors(group, slice(pdf, pdf + 1))[1]).totals[0]
     return Statistics(totals)

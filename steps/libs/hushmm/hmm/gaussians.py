@@ -30,6 +30,18 @@ class Mixtures:
     def select(self, pdfs: Array | slice) -> "Mixtures":
         return Mixtures(self.weights[pdfs], self.means[pdfs], self.variances[pdfs])
 
+    def merged(self) -> "Mixtures":
+        """One Gaussian for each pdf, with the mixture's mean and variance."""
+        weights = self.weights[..., None]
+        means = (weights * self.means).sum(axis=1, keepdims=True)
+        variances = (weights * (self.variances + (self.means - means) ** 2)).sum(axis=1, keepdims=True)
+        return Mixtures(np.ones((len(means), 1)), means, variances)
+
+    def as_one(self, pdf_weights: Array) -> "Mixtures":
+        """All the Gaussians as the mixture of a single pdf."""
+        weights = (self.weights * pdf_weights[:, None]).reshape(1, -1) / pdf_weights.sum()
+        return Mixtures(weights, self.means.reshape(1, -1, self.dim), self.variances.reshape(1, -1, self.dim))
+
     @cached_property
     def _linear_form(self) -> tuple[Array, Array]:
         """A centre, and the (slots, pdfs, 2 dim + 1) matrix that maps [x, x^2, 1] about it to scores."""

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from hushmm.base import InputError, blame
+from hushmm.base import Array, InputError, blame
 from hushmm.io.audio import WAVE, Audio, audio_files, one_channel, read_audio, write_wav
 from hushmm.io.streams import fields, write_text
 from hushmm.io.tables import is_specifier, read_mapping, read_object, read_table, write_table
+from hushmm.signal.resampling import resample
 
 Tables = dict[str, dict[str, str]]  # file name -> key -> rest of the line
 LABEL_TABLES = ("text", "utt2spk", "utt2level", "spk2gender")  # what stays true when the audio is processed
@@ -86,6 +87,10 @@ def read_utterances(source: str | Path) -> Iterator[tuple[str, Audio]]:
     if not is_data_dir(path):
         return ((key, read_audio(file)) for key, file in keyed_files(path).items())
     return _read_segments(path) if (path / "segments").exists() else read_utterances(f"scp:{path}/wav.scp")
+
+
+def read_at_rate(source: str | Path, rate: int) -> Iterator[tuple[str, Array]]:
+    return ((key, resample(*audio, rate)) for key, audio in read_utterances(source))
 
 
 def read_labels(source: str | Path) -> Tables:

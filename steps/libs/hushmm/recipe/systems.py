@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hushmm.base import Options, option
 from hushmm.io.conf import Setting, apply_settings
-from hushmm.recipe import plan_data, plan_enhancement
+from hushmm.recipe import plan_compensation, plan_data, plan_enhancement
 from hushmm.recipe.description import check_name
 from hushmm.recipe.experiment import Condition, Experiment, Request
 
@@ -19,6 +19,7 @@ class Method(NamedTuple):
 METHODS = {
     "baseline": Method(plan_enhancement.plan_baseline, plan_enhancement.BASELINE_GROUPS),
     "enhance": Method(plan_enhancement.plan_enhancer, plan_enhancement.ENHANCER_GROUPS),
+    "compensate": Method(plan_compensation.plan_system, plan_compensation.GROUPS),
 }
 
 

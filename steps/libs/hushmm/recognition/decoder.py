@@ -16,7 +16,7 @@ from hushmm.recognition.rescoring import rescore
 class DecodeOptions(Options):
     acoustic_scale: float = option(0.2, "Scale on the frame scores, against the graph's.", 0.001, 10)
     word_penalty: float = option(0.0, "Log cost of each word.", -100, 1000)
-    beam: float = option(60.0, "Paths this far behind the best, after scaling, are dropped.", 1, 10000)
+    beam: float = option(200.0, "Paths this far behind the best, after scaling, are dropped.", 1, 10000)
     max_active: int = option(7000, "About the most states kept in a frame.", 10)
 
 

@@ -9,7 +9,7 @@ from hushmm.base import Array, InputError, option
 from hushmm.signal.stft import FrameOptions, Framing, frame_spectra, power_of, split_frames
 
 INT16_SCALE = 32768.0  # Kaldi's features see samples on this scale
-_ENERGY_FLOOR = float(np.finfo(np.float32).eps)
+ENERGY_FLOOR = float(np.finfo(np.float32).eps)
 _DELTA_TAPS = np.arange(-2, 3) / 10
 _BLOCK_FRAMES = 1024
 
@@ -88,7 +88,7 @@ def power_to_mel(power: Array, options: MfccOptions, framing: Framing) -> Array:
 
 
 def mel_to_mfcc(energies: Array, options: MfccOptions) -> Array:
-    return np.log(np.maximum(energies, _ENERGY_FLOOR)) @ dct_matrices(options)[0].T
+    return np.log(np.maximum(energies, ENERGY_FLOOR)) @ dct_matrices(options)[0].T
 
 
 def add_deltas(features: Array, order: int) -> Array:

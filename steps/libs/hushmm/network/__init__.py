@@ -1,0 +1,1 @@
+"""One small feed-forward network and its trainer, for every use."""

@@ -1,0 +1,119 @@
+"""Recognising a noisy recording from its audio alone: the systems pmc, vts and robust."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hushmm.base import Array, Options, option
+from hushmm.compensation.environment import EnvironmentOptions, first_guess, fit_environment
+from hushmm.compensation.vts import compensate
+from hushmm.hmm.gaussians import Mixtures
+from hushmm.recognition.decoder import DecodeOptions, Decoder, Hypothesis
+from hushmm.recognition.model import SILENCE_STATES, Recogniser
+from hushmm.recognition.state_network import StateNetwork
+from hushmm.signal.mfcc import MfccOptions, add_deltas, dct_matrices, mel_energies, mel_to_mfcc
+from hushmm.signal.mixing import REFERENCE_LEVEL_DB, at_level, seeded
+from hushmm.signal.noises import coloured_noise
+from hushmm.signal.resampling import resample
+
+# A faint rumble, relative to the recording, masks what leaks into bands that a filter has emptied.
+_MASK_DB, _MASK_SHAPE = -25, {200.0: 0.0, 1200.0: -33.0}
+_PIECE_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class CompensationOptions(Options):
+    compensation: str = option("vts", "How the Gaussians are fitted to the noise.", choices=("vts", "pmc"))
+    merge_gaussians: bool = option(False, "Merge each state's Gaussians into one, for speed.")
+    network_weight: float = option(0.0, "Share of the network in the frame scores; 0 needs no network.", 0, 1)
+    prior_scale: float = option(0.7, "Power of the state priors that the network's posteriors are divided by.", 0, 2)
+
+
+@dataclass(frozen=True)
+class BlindRecogniser:
+    """A stored model."""
+
+    features: MfccOptions
+    recogniser: Recogniser
+    compensation: CompensationOptions = CompensationOptions()  # noqa: RUF009
+    environment: EnvironmentOptions = EnvironmentOptions()  # noqa: RUF009
+    decoding: DecodeOptions = DecodeOptions()  # noqa: RUF009
+    network: StateNetwork | None = None
+
+
+class Word(NamedTuple):
+    text: str
+    start: float  # seconds
+    duration: float
+
+
+def with_pure_silence(clean: Mixtures) -> Mixtures:
+    """Make the heaviest Gaussian of each silence state inaudible, so that compensated it is the noise itself."""
+    means, states = clean.means.copy(), np.arange(SILENCE_STATES)
+    means[states, clean.weights[states].argmax(axis=1), 0] -= 80
+    return replace(clean, means=means)
+
+
+class Transcriber:
+    def __init__(self, model: BlindRecogniser) -> None:
+        self._model, self._framing = model, model.features.framing()
+        self._matrices, self._decode = dct_matrices(model.features), Decoder(model.recogniser, model.decoding)
+        states = model.recogniser.mixtures.merged()
+        spoken = np.arange(len(states.weights)) >= SILENCE_STATES
+        self._speech, self._coarse = states.as_one(spoken), with_pure_silence(states)
+        self._anything = self._coarse.as_one(np.where(spoken, 1 / spoken.sum(), 1 / SILENCE_STATES))
+        self._clean = states if model.compensation.merge_gaussians else model.recogniser.mixtures
+        mask = coloured_noise(1 << 16, self._framing.rate, _MASK_SHAPE, seeded("mask"))
+        self._mask = at_level(mask, REFERENCE_LEVEL_DB + _MASK_DB).astype("f")
+
+    def __call__(self, samples: Array, rate: int) -> list[Word]:
+        """The words in mono float audio at any rate and level."""
+        samples, shift = resample(samples, rate, self._framing.rate), self._framing.shift
+        runs = samples[: len(samples) // shift * shift].reshape(-1, shift)
+        period, words = shift / self._framing.rate, []
+        for places in _pieces(runs, round(_PIECE_SECONDS / period)):
+            piece = runs[places].ravel()
+            if len(piece) >= self._framing.length:
+                found = self._recognise(at_level(piece - piece.mean(), REFERENCE_LEVEL_DB))
+                for text, (first, end) in zip(found.words, found.spans, strict=True):
+                    start, stop = int(places[first]), int(places[end - 1]) + 1
+                    words.append(Word(text, start * period, (stop - start) * period))
+        return words
+
+    def _recognise(self, samples: Array) -> Hypothesis:
+        model, weight = self._model, self._model.compensation.network_weight
+        if model.network is None:
+            return self._decode(self.gaussian_scores(samples))
+        scores = model.network.log_posteriors(samples) - model.compensation.prior_scale * model.network.log_priors
+        first = self._decode(scores)
+        if weight == 1 or not first.words:
+            return first
+        return self._decode(weight * scores + (1 - weight) * self.gaussian_scores(samples, first.pdfs))
+
+    def gaussian_scores(self, samples: Array, alignment: Array | None = None) -> Array:
+        """(frames, pdfs) under the environment that fits this audio, and its alignment if one is known."""
+        model, matrices = self._model, self._matrices
+        energies = mel_energies(samples + np.resize(self._mask, len(samples)), model.features, self._framing)
+        features = add_deltas(mel_to_mfcc(energies, model.features), model.recogniser.delta_order)
+        guess = first_guess(features, self._speech, matrices)
+        clean = self._anything if alignment is None else self._coarse
+        environment = fit_environment(features, alignment, guess, clean, matrices, model.environment)
+        method = model.compensation.compensation
+        return compensate(with_pure_silence(self._clean), environment, matrices, method, model.environment).log_likelihoods(features)
+
+
+def _pieces(runs: Array, longest: int) -> Iterator[Array]:
+    """The row numbers of each piece of (runs, shift) samples. Each piece gets its own environment.
+
+    Cuts fall in the quietest places. Digital silence is left out, or it would be taken for the noise.
+    """
+    places = np.flatnonzero(np.ptp(runs, axis=1) > 0)
+    loudness, start = np.log(np.einsum("ij,ij->i", runs, runs)[places] + 1e-30), 0
+    while len(places) - start > longest:
+        window = loudness[start + longest // 3 : min(start + longest, len(places) - longest // 4)]
+        end = start + longest // 3 + 10 + int(np.argmin(np.convolve(window, np.ones(21), "valid")))
+        yield places[start:end]
+        start = end
+    yield places[start:]

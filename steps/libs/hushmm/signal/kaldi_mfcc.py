@@ -1,0 +1,40 @@
+"""MFCCs of audio with the rest of compute-mfcc-feats' options, so that one mfcc.conf serves both."""
+
+import dataclasses
+from dataclasses import dataclass
+
+import numpy as np
+
+from hushmm.base import Array, InputError, option
+from hushmm.signal.mfcc import ENERGY_FLOOR, INT16_SCALE, MfccOptions, mel_energies, mel_to_mfcc
+from hushmm.signal.mixing import seeded
+from hushmm.signal.stft import split_frames
+
+
+@dataclass(frozen=True)
+class KaldiMfccOptions(MfccOptions):
+    use_energy: bool = option(True, "Put log energy in place of C0; such features cannot be compensated.")
+    energy_floor: float = option(0.0, "Floor on that energy.", 0)
+    dither: float = option(1.0, "Deviation of the added noise, on the 16-bit scale.", 0)
+    snip_edges: bool = option(True, "Keep only frames that fit wholly inside the audio.")
+
+    def compensable(self) -> MfccOptions:
+        """The options that a model needs in order to map its cepstra back to mel energies."""
+        if self.use_energy:
+            raise InputError("features with energy in place of C0 cannot be compensated; set --use-energy=false")
+        return MfccOptions(**{field.name: getattr(self, field.name) for field in dataclasses.fields(MfccOptions)})
+
+
+def kaldi_mfcc(samples: Array, rate: int, options: KaldiMfccOptions) -> Array:
+    framing = options.framing(rate)
+    if options.dither:
+        samples = samples + options.dither / INT16_SCALE * seeded(len(samples)).standard_normal(len(samples), np.float32)
+    if not options.snip_edges and len(samples):
+        count = (len(samples) + framing.shift // 2) // framing.shift
+        padded = np.pad(samples, (framing.length // 2 - framing.shift // 2, framing.length), mode="symmetric")
+        samples = padded[: (count - 1) * framing.shift + framing.length]
+    mfcc = mel_to_mfcc(mel_energies(samples, options, framing), options)
+    if options.use_energy and len(mfcc):
+        energies = split_frames(samples, framing).var(axis=1) * (framing.length * INT16_SCALE**2)
+        mfcc[:, 0] = np.log(np.maximum(energies, max(options.energy_floor, ENERGY_FLOOR)))
+    return mfcc

@@ -1,0 +1,43 @@
+#!/usr/bin/env python3
+"""Train one recogniser for all speakers on the MFCCs of clean audio, for pmc, vts and robust.
+
+Example: steps/train_clean_model.py --config conf/mfcc.conf --sample-frequency=8000 ark:mfcc.ark data/train/text exp/clean
+"""
+
+from typing import Annotated
+
+from hushmm.cli.command import Arpa, LexiconFile, ModelOut, Rspecifier, Text, language_of, log, run_step
+from hushmm.compensation.environment import level_free
+from hushmm.io.datadir import read_transcripts
+from hushmm.io.models import save_model
+from hushmm.io.objects import INT_VECTOR
+from hushmm.io.tables import Spool, read_features, write_table
+from hushmm.recognition.blind import BlindRecogniser
+from hushmm.recognition.training import RecogniserOptions, train_recogniser
+from hushmm.signal.kaldi_mfcc import KaldiMfccOptions
+from hushmm.signal.mfcc import add_deltas
+
+
+def main(
+    mfcc_options: KaldiMfccOptions,
+    options: RecogniserOptions,
+    mfcc: Rspecifier,
+    text: Text,
+    model: ModelOut,
+    *,
+    lexicon: LexiconFile = "",
+    arpa: Arpa = "",
+    alignments: Annotated[str, "wspecifier for the pdf of each training frame"] = "",
+) -> None:
+    front_end, statics = mfcc_options.compensable(), read_features(mfcc, mfcc_options.num_ceps)
+    front_end.framing()  # refuses a missing rate before the work, not after
+    features = Spool((key, add_deltas(level_free(matrix, front_end), options.delta_order)) for key, matrix in statics)
+    recogniser, aligned = train_recogniser(features, read_transcripts(text), options, *language_of(lexicon, arpa), report=log)
+    with write_table(alignments, INT_VECTOR) as write:
+        for key, pdfs in aligned.items():
+            write(key, pdfs)
+    save_model(model, BlindRecogniser(front_end, recogniser))
+
+
+if __name__ == "__main__":
+    run_step(main)
