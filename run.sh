@@ -28,6 +28,7 @@ begin
 if stage 0 "data and noise conditions"; then
   for script in local/prepare_*.py; do step "$script"; done
   step steps/import_data.py
+  step steps/select_utterances.py
   step steps/prepare_noise.py
   step steps/mix_noise.py
   step steps/sample_background.py
@@ -37,6 +38,7 @@ if stage 1 "features"; then
   step steps/make_cepstra.py
   step steps/convert_to_mfcc.py
   step steps/make_mfcc.py
+  step steps/make_front_end.py
 fi
 
 if stage 2 "training"; then
@@ -45,6 +47,9 @@ if stage 2 "training"; then
   step steps/train_clean_model.py
   step steps/train_network.py --num-threads 2 --mem 4G
   step steps/assemble_system.py
+  step steps/train_si_model.py
+  step steps/adapt_model.py
+  step steps/train_shared_mapping.py --num-threads 2
 fi
 
 if stage 3 "parallel model combination"; then
@@ -71,6 +76,9 @@ fi
 
 if stage 8 "recognition with compensated and adapted models"; then
   step steps/decode_audio.py
+  step steps/adapt_model.py
+  step steps/train_mapping.py
+  step steps/decode_adapted.py
   step steps/score_words.py
 fi
 

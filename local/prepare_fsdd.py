@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Annotated
 
 from digit_strings import DIGITS, Token, write_strings
-
 from hushmm.base import InputError
 from hushmm.cli.command import Rate, run_step
 from hushmm.io.audio import audio_files, read_audio

@@ -7,7 +7,16 @@ Example: steps/decode_features.py --utt2spk=data/test/utt2spk exp/words ark:mfcc
 from typing import Annotated
 
 from hushmm.base import blame
-from hushmm.cli.command import ModelIn, Rspecifier, Utt2Spk, Wspecifier, progress, run_step, speakers_of
+from hushmm.cli.command import (
+    AlignmentsOut,
+    ModelIn,
+    Rspecifier,
+    Utt2Spk,
+    Wspecifier,
+    progress,
+    run_step,
+    speakers_of,
+)
 from hushmm.io.models import load_model
 from hushmm.io.objects import INT_VECTOR, VECTOR, WORDS
 from hushmm.io.tables import lookup, read_features, write_table
@@ -25,7 +34,7 @@ def main(
     *,
     utt2spk: Utt2Spk = "",
     silence: Annotated[str, "rspecifier of silence posteriors, from dump_posteriors.py"] = "",
-    alignments: Annotated[str, "wspecifier for the pdf of each frame"] = "",
+    alignments: AlignmentsOut = "",
 ) -> None:
     models, speakers = load_model(model, SpectralRecognisers), speakers_of(utt2spk)
     parts = {name: (recogniser, Decoder(recogniser, options)) for name, recogniser in models.speakers.items()}

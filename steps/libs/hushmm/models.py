@@ -7,11 +7,10 @@ from typing import TypeVar
 from hushmm.base import InputError
 from hushmm.compensation.pmc import Composite
 from hushmm.hmm.ergodic import Hmm
-from hushmm.recognition.model import Recogniser
+from hushmm.recognition.model import EVERYONE, Recogniser
 from hushmm.signal.mfcc import MfccOptions
 from hushmm.signal.stft import FrameOptions
 
-EVERYONE = "*"  # the speaker of a speaker-independent model
 Part = TypeVar("Part")
 
 
@@ -53,5 +52,5 @@ def by_speaker(keys: list[str], utt2spk: Mapping[str, str]) -> dict[str, list[st
             raise InputError(f"utt2spk has no entry for '{key}'")
         groups.setdefault(utt2spk.get(key, EVERYONE), []).append(key)
     if not groups:
-        raise InputError("there are no utterances to train on")
+        raise InputError("there are no utterances")
     return groups

@@ -8,8 +8,8 @@ from hushmm.base import Array, option
 from hushmm.compensation.vts import Environment, Expansion, Matrices, VtsOptions, expand
 from hushmm.hmm.estimation import Statistics, aligned_statistics, soft_statistics
 from hushmm.hmm.gaussians import Mixtures
+from hushmm.signal.front_end import by_loudness
 from hushmm.signal.mfcc import MfccOptions
-
 
 _SPEECH_LOG_MEL = 17.7  # about what speech at -26 dBFS has
 _QUIET_SHARE = 0.3
@@ -35,8 +35,7 @@ def first_guess(features: Array, speech: Mixtures, matrices: Matrices) -> Enviro
     """
     forward, inverse = matrices
     blocks = features.reshape(len(features), -1, len(forward))
-    energy = np.convolve(np.pad(blocks[:, 0, 0], 4, mode="edge"), np.ones(9), "valid")
-    order = np.argsort(energy, kind="stable")
+    order = by_loudness(features[:, 0])
     count = int(_QUIET_SHARE * len(order)) + 1
     quiet, loud = blocks[order[:count]], blocks[order[-count:], 0]
     noise = quiet[:, 0].mean(axis=0)

@@ -1,5 +1,6 @@
 """State posteriors by the forward-backward recursion (eq. 21-24)."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,8 +58,8 @@ def _recursion(
                 if gap == 0:
                     total += 1
                 elif gap > _NEGLIGIBLE:
-                    total += np.exp(gap)
-            beta[t, state] = best + np.log(total) if total > 1 else best
+                    total += math.exp(gap)
+            beta[t, state] = best + math.log(total) if total > 1 else best
 
     posteriors, crossings = np.zeros(scores.shape), np.zeros(len(targets))
     here, there = np.zeros(num_states), np.zeros(num_states)
@@ -70,7 +71,7 @@ def _recursion(
                 for arc in range(first_arc[state], first_arc[state + 1]):
                     gap = log_probs[arc] + beta[t + 1, targets[arc]] - norm
                     if gap > _NEGLIGIBLE:
-                        flow = here[state] * np.exp(gap)
+                        flow = here[state] * math.exp(gap)
                         crossings[arc] += flow
                         there[targets[arc]] += flow
         for state in range(num_states):

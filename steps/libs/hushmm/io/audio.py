@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import struct
 import sys
 from collections.abc import Iterator
@@ -17,8 +18,10 @@ from hushmm.io.objects import Codec
 from hushmm.io.streams import open_output, read_exactly
 from hushmm.io.tables import read_object
 
-AUDIO_SUFFIXES = {".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".sph", ".aif", ".aiff", ".au"}
+AUDIO_SUFFIXES = {".wav": "WAV", ".flac": "FLAC", ".ogg": "OGG", ".oga": "OGG", ".opus": "OGG", ".mp3": "MP3"}
+AUDIO_SUFFIXES |= {".sph": "NIST", ".aif": "AIFF", ".aiff": "AIFF", ".au": "AU"}
 _UNKNOWN_LENGTH = 0x7FFF0000  # programs that write to a pipe claim this many bytes or more, or none
+_UNKNOWN_FRAMES = 1 << 62
 
 
 class Audio(NamedTuple):
@@ -26,10 +29,16 @@ class Audio(NamedTuple):
     rate: int
 
 
+class _Sequential(soundfile.SoundFile):
+    def seekable(self) -> bool:
+        """soundfile seeks after every read if it may, and that garbles the MP3 decoder's state."""
+        return False
+
+
 @contextmanager
 def open_sound(source: Path | IO[bytes]) -> Iterator[soundfile.SoundFile]:
     try:
-        with soundfile.SoundFile(source) as sound:
+        with _Sequential(source) as sound:
             # libsndfile reads a cut-off file as a shorter one, and says so only in its log.
             cut = re.search(r"^\s*(?:data|SSND) *: (\d+) \(should be (\d+)\)", sound.extra_info, re.MULTILINE)
             if cut and int(cut[2]) + 1 < int(cut[1]) < _UNKNOWN_LENGTH:
@@ -39,33 +48,43 @@ def open_sound(source: Path | IO[bytes]) -> Iterator[soundfile.SoundFile]:
         raise InputError(f"not readable as audio: {error.error_string}") from None
 
 
-def read_block(sound: soundfile.SoundFile, frames: int) -> Array:
-    """The next (frames, channels) samples."""
-    samples = sound.read(frames, "float32", always_2d=True)
-    if not np.isfinite(samples).all():
-        raise InputError("the audio holds NaN or infinite samples")
-    return samples
+def read_blocks(sound: soundfile.SoundFile, size: int = 1 << 18) -> Iterator[Array]:
+    """The samples in order, as (at most `size`, channels) blocks."""
+    size, count = max(min(size, sound.frames, (1 << 22) // sound.channels), 1), 0
+    while True:
+        try:
+            block = sound.read(size, "float32", always_2d=True)
+        except soundfile.LibsndfileError as error:
+            raise InputError(f"the audio is damaged: {error.error_string}") from None
+        if not len(block):
+            break
+        if not np.isfinite(block).all():
+            raise InputError("the audio holds NaN or infinite samples")
+        count += len(block)
+        yield block
+    if count < sound.frames < _UNKNOWN_FRAMES and sound.format != "MP3":  # an MP3's length may be a guess
+        raise InputError(f"truncated: the header promises {sound.frames} samples, and {count} follow")
 
 
-def sound_bytes(stream: IO[bytes]) -> io.BytesIO:
-    """One audio file's bytes. A WAV ends where its header says, since an archive may go on behind it."""
+def copy_sound(stream: IO[bytes], target: IO[bytes], whole: bool = False) -> None:
+    """Copy one audio file. Unless it is the whole stream, a WAV ends where its header says: an archive goes on."""
     head = stream.read(8)
     size = struct.unpack("<I", head[4:])[0] if head.startswith(b"RIFF") and len(head) == 8 else -1
-    if 36 < size < _UNKNOWN_LENGTH:
-        body = read_exactly(stream, size - 1) + stream.read(1)  # some writers count a pad byte and omit it
-        return io.BytesIO(head + body)
-    data = head + stream.read()
-    if size >= 0:  # a streamed header: libsndfile would take a length of zero at its word
-        data = data[:100].replace(b"data\0\0\0\0", b"data\xff\xff\xff\xff", 1) + data[100:]
-    return io.BytesIO(data)
+    if 36 <= size < _UNKNOWN_LENGTH and not whole:
+        target.write(head + read_exactly(stream, size - 1) + stream.read(1))  # some writers omit a counted pad byte
+        return
+    # A streamed header may claim a length of zero, which libsndfile would take at its word.
+    rest = stream.read(200)
+    target.write(head + (rest.replace(b"data\0\0\0\0", b"data\xff\xff\xff\xff", 1) if size >= 0 else rest))
+    shutil.copyfileobj(stream, target)
 
 
 def _read_channels(stream: IO[bytes]) -> Audio:
-    with open_sound(sound_bytes(stream)) as sound:
-        blocks = [read_block(sound, 1 << 20)]
-        while len(blocks[-1]) == 1 << 20:
-            blocks.append(read_block(sound, 1 << 20))
-        return Audio(np.concatenate(blocks), sound.samplerate)
+    data = io.BytesIO()
+    copy_sound(stream, data)
+    data.seek(0)
+    with open_sound(data) as sound:
+        return Audio(np.vstack([np.zeros((0, sound.channels), np.float32), *read_blocks(sound)]), sound.samplerate)
 
 
 def _pcm16_wav(audio: Audio, binary: bool) -> bytes:

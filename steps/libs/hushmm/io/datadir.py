@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -10,9 +10,11 @@ from urllib.parse import quote
 
 from hushmm.base import Array, InputError, blame
 from hushmm.io.audio import WAVE, Audio, audio_files, one_channel, read_audio, write_wav
+from hushmm.io.objects import INT_VECTOR
 from hushmm.io.streams import fields, write_text
-from hushmm.io.tables import is_specifier, read_mapping, read_object, read_table, write_table
+from hushmm.io.tables import Spool, is_specifier, read_mapping, read_object, read_table, write_table
 from hushmm.signal.resampling import resample
+from hushmm.signal.stft import Framing, split_frames
 
 Tables = dict[str, dict[str, str]]  # file name -> key -> rest of the line
 LABEL_TABLES = ("text", "utt2spk", "utt2level", "spk2gender")  # what stays true when the audio is processed
@@ -91,6 +93,17 @@ def read_utterances(source: str | Path) -> Iterator[tuple[str, Audio]]:
 
 def read_at_rate(source: str | Path, rate: int) -> Iterator[tuple[str, Array]]:
     return ((key, resample(*audio, rate)) for key, audio in read_utterances(source))
+
+
+def read_training_audio(audio: str, alignments: str, noises: Iterable[str], framing: Framing) -> tuple[Spool, Spool, list[Array]]:
+    """Clean speech, its alignments and the noise recordings, checked against each other."""
+    speech, aligned = Spool(read_at_rate(audio, framing.rate)), Spool(read_table(alignments, INT_VECTOR))
+    if not aligned:
+        raise InputError(f"{alignments} is empty")
+    for key, pdfs in aligned.items():
+        if key not in speech or len(split_frames(speech[key], framing)) != len(pdfs):
+            raise InputError(f"{alignments}: {key}: {audio} has no utterance of this name with {len(pdfs)} frames")
+    return speech, aligned, [samples for source in noises for _, samples in read_at_rate(source, framing.rate)]
 
 
 def read_labels(source: str | Path) -> Tables:

@@ -43,7 +43,7 @@ def _contents(folder: Path) -> list[Path]:
 def reset(folder: Path) -> None:
     """Empty a folder of ours and mark it unfinished. Somebody else's files are never removed."""
     folder.mkdir(parents=True, exist_ok=True)
-    if not (folder / STAMP).exists() and _contents(folder):
+    if not (folder / STAMP).exists() and any(not path.is_dir() or any(path.iterdir()) for path in _contents(folder)):
         raise InputError(f"{folder} holds files that run.sh did not make; move them, or rename the recipe")
     (folder / STAMP).write_bytes(b"")
     for path in _contents(folder):

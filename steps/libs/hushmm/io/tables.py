@@ -168,6 +168,12 @@ def write_table(wspecifier: str, codec: Codec[Value]) -> Iterator[Callable[[str,
         yield write
 
 
+def write_entries(wspecifier: str, codec: Codec[Value], entries: Mapping[str, Value]) -> None:
+    with write_table(wspecifier, codec) as write:
+        for key in sorted(entries):
+            write(key, entries[key])
+
+
 class Spool(Mapping[str, Array]):
     """Arrays parked in a temporary file, for trainers that pass over more data than memory holds."""
 

@@ -52,6 +52,11 @@ def keys_by_kind(tables: Tables, utterances: Iterable[str]) -> dict[str, set[str
     }
 
 
+def evenly_spaced(keys: list[str], count: int) -> list[str]:
+    count = min(count, len(keys))
+    return [keys[(2 * index + 1) * len(keys) // (2 * count)] for index in range(count)]
+
+
 def subset(tables: Tables, utterances: Iterable[str]) -> Tables:
     wanted = keys_by_kind(tables, utterances)
     return {

@@ -10,7 +10,7 @@ from hushmm.io.conf import Group, Setting, apply_settings, check_names, read_con
 from hushmm.recipe.description import check_name, load_recipe
 from hushmm.recipe.tasks import HERE, Plan, Ref, Task, new_file
 
-CLEAN = "clean"
+CLEAN, FIELD = "clean", "field"
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,11 @@ class Condition:
     clean: Task | None
     settings: list[Setting]  # from the noise's conf file
 
+    @property
+    def on_grid(self) -> bool:
+        """Whether it is one noise at one SNR."""
+        return math.isfinite(self.snr)
+
 
 @dataclass(frozen=True)
 class Result:
@@ -46,6 +51,10 @@ class Result:
     scoring: Task
     given: str  # what the system knows about the test audio
     enhanced: Task | None = None
+
+
+def is_field(noise: str) -> bool:
+    return bool(re.fullmatch(rf"{FIELD}_-?[\d.]+--?[\d.]+", noise))
 
 
 def condition_name(part: str, noise: str, snr: float) -> str:

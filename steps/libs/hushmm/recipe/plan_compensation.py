@@ -4,7 +4,7 @@ from hushmm.compensation.environment import EnvironmentOptions
 from hushmm.io.conf import Setting, apply_settings
 from hushmm.network.trainer import TrainingOptions
 from hushmm.recipe.experiment import HYPOTHESES, Condition, Experiment
-from hushmm.recipe.plan_data import data_set, language_flags, noise_halves
+from hushmm.recipe.plan_data import data_set, language_flags, seen_noises
 from hushmm.recipe.tasks import HERE, Task, new_file, new_table
 from hushmm.recognition.blind import CompensationOptions
 from hushmm.recognition.decoder import DecodeOptions
@@ -38,7 +38,7 @@ def _network(run: Experiment, settings: list[Setting]) -> Task:
         "steps/train_network.py",
         run.exp / "network",
         *(clean, data_set(run, "train"), clean.table("ali"), HERE),
-        *(noise_halves(run, noise).file("train.wav") for noise in run.recipe.seen_noises),
+        *seen_noises(run),
         options=[apply_settings(group(), settings) for group in _NETWORK_GROUPS],
     )
 

@@ -1,7 +1,9 @@
 """Stage 0: the recipe's data sets, and their noise conditions."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from hushmm.base import InputError, Options, option
@@ -10,8 +12,8 @@ from hushmm.enhancement.estimators import EstimatorOptions
 from hushmm.enhancement.posteriors import PosteriorOptions
 from hushmm.io.conf import Setting, apply_settings, spell
 from hushmm.recipe.description import check_name
-from hushmm.recipe.experiment import CLEAN, Condition, Experiment, condition_name
-from hushmm.recipe.tasks import HERE, Argument, Source, Task
+from hushmm.recipe.experiment import CLEAN, FIELD, Condition, Experiment, condition_name
+from hushmm.recipe.tasks import HERE, Argument, Ref, Source, Task
 from hushmm.recognition.decoder import DecodeOptions, SilenceOptions
 from hushmm.signal.noises import GENERATED
 
@@ -46,7 +48,7 @@ def language_flags(run: Experiment) -> dict[str, Source | None]:
     return {"lexicon": outside_file(run, run.recipe.lexicon), "arpa": outside_file(run, run.recipe.arpa)}
 
 
-def data_set(run: Experiment, part: str, origin: str = "") -> Task:
+def _whole_set(run: Experiment, part: str, name: str, origin: str = "") -> Task:
     """A clean set named in the recipe, or the set that `origin` names, as WAV files at the recipe's rate."""
     origin = origin or getattr(run.recipe, part)
     if not origin:
@@ -58,7 +60,26 @@ def data_set(run: Experiment, part: str, origin: str = "") -> Task:
         corpus = check_name("corpus", origin.removeprefix(LOCAL))
         script = f"local/prepare_{corpus}.py"
         arguments = [part] if corpus == SYNTHETIC else [Source(Path(run.request.corpora), corpus), part]
-    return run.plan.add(0, script, run.data / part, *arguments, HERE, sample_frequency=rate)
+    return run.plan.add(0, script, run.data / name, *arguments, HERE, sample_frequency=rate)
+
+
+def _split_set(run: Experiment, part: str, rest: bool) -> Task:
+    folder, whole = run.data / (part if rest else f"{part}_adapt"), _whole_set(run, part, f"{part}_all")
+    count = str(run.recipe.adapt_utterances)
+    return run.plan.add(0, "steps/select_utterances.py", folder, whole, HERE, per_speaker=count, rest=spell(rest))
+
+
+def data_set(run: Experiment, part: str) -> Task:
+    """A clean set, less the utterances that the recipe keeps for adaptation."""
+    if run.recipe.adapt_utterances and part in ("dev", "test"):
+        return _split_set(run, part, rest=True)
+    return _whole_set(run, part, part)
+
+
+def adaptation_set(run: Experiment) -> Task:
+    if not run.recipe.adapt_utterances:
+        raise InputError(f"supervised adaptation needs 'adapt_utterances' in {run.recipe.folder}/recipe.yaml")
+    return _split_set(run, run.request.set, rest=False)
 
 
 def noise_halves(run: Experiment, noise: str) -> Task:
@@ -71,12 +92,29 @@ def noise_halves(run: Experiment, noise: str) -> Task:
     return run.plan.add(0, "steps/prepare_noise.py", folder, source, HERE, sample_frequency=rate)
 
 
-def mixed(run: Experiment, part: str, noise: str, snr: float) -> Condition:
+def seen_noises(run: Experiment) -> list[Ref]:
+    return [noise_halves(run, noise).file("train.wav") for noise in run.recipe.seen_noises]
+
+
+def _mix(run: Experiment, clean: Task, name: str, noises: Iterable[str], snr: float, spread: float = 0.0) -> Task:
     """Only the test set hears the second half of a noise."""
-    clean, name = data_set(run, part), condition_name(part, noise, snr)
-    half = noise_halves(run, noise).file("test.wav" if part == "test" else "train.wav")
-    data = run.plan.add(0, "steps/mix_noise.py", run.data / name, clean, half, HERE, snr=spell(snr))
-    return Condition(noise, snr, name, data, clean, noise_settings(run, noise))
+    half = "test.wav" if clean.folder.name == "test" else "train.wav"
+    recordings = [noise_halves(run, noise).file(half) for noise in noises]
+    flags = {"snr": spell(snr), "snr_spread": spell(spread) if spread else None}
+    return run.plan.add(0, "steps/mix_noise.py", run.data / name, clean, HERE, *recordings, options=(), **flags)
+
+
+def mixed(run: Experiment, clean: Task, noise: str, snr: float) -> Condition:
+    name = condition_name(clean.folder.name, noise, snr)
+    return Condition(noise, snr, name, _mix(run, clean, name, [noise], snr), clean, noise_settings(run, noise))
+
+
+def field_mixture(run: Experiment, clean: Task, snrs: tuple[float, float]) -> Condition:
+    """Each utterance in a noise and at an SNR of its own."""
+    noise = f"{FIELD}_{spell(snrs[0])}-{spell(snrs[1])}"
+    name, noises = condition_name(clean.folder.name, noise, math.nan), run.request.noises or run.recipe.noises
+    data = _mix(run, clean, name, noises, (snrs[0] + snrs[1]) / 2, (snrs[1] - snrs[0]) / 2)
+    return Condition(noise, math.nan, name, data, clean, [])
 
 
 def conditions(run: Experiment) -> list[Condition]:
@@ -88,18 +126,18 @@ def conditions(run: Experiment) -> list[Condition]:
     for noise in dict.fromkeys(run.request.noises or (*recipe.noises, *noisy_sets)):
         if noise in noisy_sets:
             name = condition_name(part, check_name("test set", noise), math.nan)
-            found.append(Condition(noise, math.nan, name, data_set(run, name, noisy_sets[noise]), None, []))
+            found.append(Condition(noise, math.nan, name, _whole_set(run, name, name, noisy_sets[noise]), None, []))
         elif noise != CLEAN:
             snrs = run.request.snrs or recipe.snrs or apply_settings(NoiseOptions(), noise_settings(run, noise)).snrs
-            found += [mixed(run, part, noise, snr) for snr in sorted(set(snrs))]
-    return found
+            found += [mixed(run, data_set(run, part), noise, snr) for snr in sorted(set(snrs))]
+    return found + [field_mixture(run, data_set(run, part), band) for band in pairwise(recipe.field_snrs)]
 
 
 def background(run: Experiment, condition: Condition) -> Task:
     """A speech-free sample of the condition, from the first half of its noise."""
     flags: dict[str, Argument] = {}
-    if math.isfinite(condition.snr):
+    if condition.on_grid:
         flags = {"noise": noise_halves(run, condition.noise).file("train.wav"), "snr": spell(condition.snr)}
-    speech = data_set(run, "train") if condition.clean else condition.data
+    speech = data_set(run, "train") if not math.isnan(condition.snr) else condition.data
     folder = run.data / "background" / condition.name
     return run.plan.add(0, "steps/sample_background.py", folder, speech, HERE, options=(), **flags)

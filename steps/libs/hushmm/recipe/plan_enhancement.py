@@ -164,5 +164,5 @@ def plan_enhancer(run: Experiment, system: str, settings: list[Setting], conditi
         ).table("feats")
         decoding = [chosen[DecodeOptions], chosen[SilenceOptions]]
         decode = _decode(run, system, condition, mfcc, decoding, posteriors.table("silence"))
-        given = ["speaker"] * run.recipe.per_speaker + ["oracle noise level"] * bool(condition.clean)
+        given = ["speaker"] * run.recipe.per_speaker + ["oracle noise level"] * condition.on_grid
         run.score(system, condition, decode, ", ".join(given), audio)

@@ -12,6 +12,7 @@ from hushmm.hmm.gaussians import Mixtures
 from hushmm.hmm.graph import NONE, START, Graph, make_graph
 from hushmm.recognition.language_model import BEGIN, END, LanguageModel
 
+EVERYONE = "*"  # the speaker of a speaker-independent model
 SILENCE_STATES = 3  # pdfs 0, 1 and 2
 _PAUSE_ARCS = ((0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1))
 _HALF = math.log(0.5)

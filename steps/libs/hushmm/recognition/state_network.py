@@ -9,16 +9,15 @@ from hushmm.base import Array, InputError, Options, option
 from hushmm.network.layers import Network, log_softmax, random_network
 from hushmm.network.trainer import Batch, TrainingOptions, cross_entropy, train_network
 from hushmm.recognition.model import SILENCE_STATES
-from hushmm.signal.augmentation import Scenery, active_power, gain_of, wander
+from hushmm.signal.augmentation import Scenery, active_power, gain_of, talkers, wander
 from hushmm.signal.mfcc import MfccOptions, power_to_mel
 from hushmm.signal.mixing import seeded
 from hushmm.signal.resampling import resample
-from hushmm.signal.stft import Framing, frame_spectra, power_of, split_frames
+from hushmm.signal.stft import Framing, inner_spectra, power_of
 
 _STRIDE = 2  # frames in each of the network's rows
 _BATCH_FRAMES = 1400
 _EXAMPLE_FRAMES = 600
-_BABBLE_UTTERANCES = 300
 
 
 @dataclass(frozen=True)
@@ -39,8 +38,7 @@ class StateNetwork:
 
     def log_posteriors(self, samples: Array) -> Array:
         """(frames, pdfs), on the same frames as the MFCCs."""
-        framing = self.bands.framing()
-        spectra = frame_spectra(split_frames(samples, framing), framing.window(), framing.fft_size)
+        spectra = inner_spectra(samples, self.bands.framing())
         outputs = self.network(network_inputs(spectra, self.bands))
         return log_softmax(outputs.reshape(-1, len(self.log_priors))[: len(spectra)])
 
@@ -86,7 +84,7 @@ class _Examples:
         speech *= gain_of(rng.uniform(0, 4) * wander(count, count / 60, rng))[:, None]
         snr = rng.uniform(*options.train_snrs) if rng.random() < 0.8 else rng.uniform(options.train_snrs[-1], 45)
         mixture = scenery.noise(count, rng) * (active_power(speech) / 10 ** (snr / 10)) ** 0.5
-        if rng.random() < 0.05:
+        if rng.random() < 0.08:
             labels = np.zeros_like(labels)
         else:
             mixture += speech
@@ -120,12 +118,9 @@ def train_state_network(
     """Train on clean utterances and their pdf alignments, mixed with the given noises and generated ones."""
     if len(options.train_snrs) != 2 or not options.reaches:
         raise InputError("--train-snrs needs two values, and --reaches at least one")
-    if missing := [key for key in alignments if key not in audio]:
-        raise InputError(f"there is no audio for the aligned utterance '{missing[0]}'")
     milliseconds = (1000 * (size + 0.5) / framing.rate for size in (framing.length, framing.shift))
     bands = MfccOptions(framing.rate, *milliseconds, num_ceps=1, num_mel_bins=options.num_bands)
-    talk = [audio[key] for key in sorted(alignments)[:: len(alignments) // _BABBLE_UTTERANCES + 1]]
-    examples = _Examples(audio, alignments, Scenery(framing, 1.0, noises, talk), options)
+    examples = _Examples(audio, alignments, Scenery(framing, 1.0, noises, talkers(audio)), options)
     sizes = ((_STRIDE + 2) * options.num_bands, options.width, options.reaches, _STRIDE * num_pdfs)
     network = random_network(*sizes, seeded(training.seed))
     train_network(network, lambda rng: examples.draw(bands, rng), training, report)

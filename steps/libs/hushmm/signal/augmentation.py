@@ -1,6 +1,6 @@
 """Random noises and channels to train networks on, made directly as short-time spectra (frames, bins)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from hushmm.base import Array
 from hushmm.signal.mfcc import mel_scale
 from hushmm.signal.mixing import excerpt, seeded
 from hushmm.signal.resampling import resample
-from hushmm.signal.stft import Framing, frame_spectra, power_of, split_frames
+from hushmm.signal.stft import Framing, inner_spectra, power_of
 
 _BANK_SECONDS = 20
 _SPEEDS = (0.7, 0.85, 1.0, 1.0, 1.15, 1.35)
@@ -29,12 +29,17 @@ def unit_power(spectra: Array) -> Array:
     return spectra * np.float32((np.vdot(spectra, spectra).real / spectra.size + 1e-20) ** -0.5)
 
 
+def talkers(audio: Mapping[str, Array], most: int = 300) -> list[Array]:
+    """An even sample of the utterances, small enough to hold."""
+    return [audio[key] for key in sorted(audio)[:: len(audio) // most + 1]]
+
+
 class Scenery:
     """Draws noises and channels for spectra of one framing."""
 
     def __init__(self, framing: Framing, window_power: float, recordings: Sequence[Array], speech: Sequence[Array]) -> None:
         """Babble is made from `speech`. Long recordings count with their first two minutes."""
-        self.framing, self._window = framing, framing.window(window_power)
+        self.framing, self._window_power = framing, window_power
         self._hertz = framing.frequencies
         self._mel = mel_scale(self._hertz) / mel_scale(self._hertz[-1])
         rng, length = seeded("scenery"), _BANK_SECONDS * framing.rate
@@ -47,7 +52,7 @@ class Scenery:
         self._babble = [self.spectra(self._crowd(speech, talkers, 2 * length, rng)) for talkers in _CROWDS]
 
     def spectra(self, samples: Array) -> Array:
-        return frame_spectra(split_frames(samples, self.framing), self._window, self.framing.fft_size)
+        return inner_spectra(samples, self.framing, self._window_power)
 
     def _crowd(self, speech: Sequence[Array], talkers: int, length: int, rng: np.random.Generator) -> Array:
         total, rate = np.zeros(length, np.float32), self.framing.rate
@@ -86,9 +91,11 @@ class Scenery:
         onsets = np.cumsum(gap * rng.gamma(shape := rng.choice([1, 1, 50]), 1 / shape, int(frames / gap) + 2)) - gap / 2
         ages = np.arange(frames)[:, None] - np.floor(onsets)
         decay = per_second * np.exp(rng.uniform(np.log(0.01), np.log(0.25)))
-        envelopes = np.where(ages >= 0, np.exp(-np.clip(ages / decay, 0, 20)), 0) * rng.lognormal(0, 0.6, len(onsets))
+        hold = rng.choice([0, 0, 0.1, 0.4]) * per_second * rng.random(len(onsets))
+        strengths = rng.lognormal(0, 0.6, len(onsets)) * (wander(len(onsets), frames / per_second * 2, rng) > rng.uniform(-3, 0.5))
+        envelopes = np.where(ages >= 0, np.exp(-np.clip((ages - hold) / decay, 0, 20)), 0) * strengths
         timbres = np.stack([self.colour(5, rng) for _ in range(3)])[rng.integers(3, size=len(onsets))]
-        return self._generated(frames, rng) * (envelopes.astype("f") @ timbres + rng.uniform(0.01, 0.2))
+        return self._generated(frames, rng) * (envelopes.astype("f") @ timbres + 10 ** rng.uniform(-2.3, -0.7))
 
     def _tones(self, frames: int, rng: np.random.Generator) -> Array:
         """Hum, whine and sirens: a few partials whose pitch may drift."""
@@ -104,9 +111,9 @@ class Scenery:
 
     def _source(self, frames: int, rng: np.random.Generator) -> Array:
         kind = rng.random()
-        if kind < 0.12:
+        if kind < 0.15:
             return self._strikes(frames, rng)
-        if kind < 0.18:
+        if kind < 0.2:
             return self._tones(frames, rng)
         if kind < 0.42 or (kind > 0.55 and not self._recorded):
             noise = self._generated(frames, rng)

@@ -78,12 +78,17 @@ def mel_energies(samples: Array, options: MfccOptions, framing: Framing) -> Arra
     return energies
 
 
+@cache
+def emphasis_tilt(coefficient: float, framing: Framing) -> Array:
+    """The power response (bins,) of pre-emphasis, and of the step to the 16-bit scale."""
+    return np.abs(INT16_SCALE * (1 - coefficient * np.exp(-2j * np.pi * framing.frequencies / framing.rate))) ** 2
+
+
 def power_to_mel(power: Array, options: MfccOptions, framing: Framing) -> Array:
     """Linear power (frames, bins) -> linear mel energies, with pre-emphasis applied as a spectral tilt."""
     if power.size and power.shape[1] != framing.num_bins:
         raise InputError(f"spectra have {power.shape[1]} bins, but these options give {framing.num_bins}")
-    delay = np.exp(-2j * np.pi * framing.frequencies / framing.rate)
-    tilt = np.abs(INT16_SCALE * (1 - options.preemphasis_coefficient * delay)) ** 2
+    tilt = emphasis_tilt(options.preemphasis_coefficient, framing)
     return power.reshape(-1, framing.num_bins) @ (mel_filters(options, framing) * tilt[:, None]).astype("f")
 
 

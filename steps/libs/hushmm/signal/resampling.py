@@ -5,7 +5,7 @@ from hushmm.base import Array, InputError
 MIN_RATE, MAX_RATE = 4000, 384000
 
 
-def check_rate(rate: int) -> None:
+def check_rate(rate: float) -> None:
     if not MIN_RATE <= rate <= MAX_RATE:
         raise InputError(f"the sample rate must be between {MIN_RATE} and {MAX_RATE} Hz, not {rate}")
 

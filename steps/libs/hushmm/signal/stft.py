@@ -1,6 +1,7 @@
 """Short-time spectra (eq. 2) and their inverse by overlap-add."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -15,10 +16,11 @@ class Framing:
     rate: int
     length: int
     shift: int
+    zero_padded: bool = True  # up to a power of two
 
     @property
     def fft_size(self) -> int:
-        return 1 << (self.length - 1).bit_length()
+        return 1 << (self.length - 1).bit_length() if self.zero_padded else self.length
 
     @property
     def num_bins(self) -> int:
@@ -28,6 +30,7 @@ class Framing:
     def frequencies(self) -> Array:
         return np.arange(self.num_bins) * (self.rate / self.fft_size)
 
+    @cache  # noqa: B019 (there are only a few framings)
     def window(self, power: float = 1.0) -> Array:
         """A Hann window to the given power, sampled so that it is nowhere zero."""
         return (np.sin(np.pi * (np.arange(self.length) + 0.5) / self.length) ** (2 * power)).astype("f")
@@ -65,6 +68,11 @@ def frame_spectra(frames: Array, window: Array, fft_size: int) -> Array:
     return np.fft.rfft(padded, norm="forward")
 
 
+def inner_spectra(samples: Array, framing: Framing, window_power: float = 1.0) -> Array:
+    """Spectra of the frames that fit wholly inside `samples`, as Kaldi frames them."""
+    return frame_spectra(split_frames(samples, framing), framing.window(window_power), framing.fft_size)
+
+
 def stft(samples: Array, framing: Framing, window_power: float = 1.0) -> Array:
     """Spectra (ceil(samples / shift), bins). Frame t is centred on the t-th run of `shift` samples."""
     count = -(-len(samples) // framing.shift)
@@ -72,7 +80,7 @@ def stft(samples: Array, framing: Framing, window_power: float = 1.0) -> Array:
         before = (framing.length - framing.shift) // 2
         after = (count - 1) * framing.shift + framing.length - before - len(samples)
         samples = np.pad(samples, (before, after), mode="reflect")
-    return frame_spectra(split_frames(samples, framing), framing.window(window_power), framing.fft_size)
+    return inner_spectra(samples, framing, window_power)
 
 
 def istft(spectra: Array, framing: Framing, num_samples: int, window_power: float = 1.0) -> Array:
@@ -82,13 +90,13 @@ def istft(spectra: Array, framing: Framing, num_samples: int, window_power: floa
     frames *= window
     before = (framing.length - framing.shift) // 2
     kept = slice(before, before + num_samples)
-    weight = _overlap_add(np.broadcast_to(window**2, frames.shape), framing.shift)
-    return _overlap_add(frames, framing.shift)[kept] / weight[kept]
+    weight = overlap_add(np.broadcast_to(window**2, frames.shape), framing.shift)
+    return overlap_add(frames, framing.shift)[kept] / weight[kept]
 
 
-def _overlap_add(frames: Array, shift: int) -> Array:
+def overlap_add(frames: Array, shift: int) -> Array:
     count, length = frames.shape
-    total = np.zeros((count + length // shift + 1, shift), frames.dtype)
+    total = np.zeros((count + (length - 1) // shift, shift), frames.dtype)
     for hop, start in enumerate(range(0, length, shift)):
         part = frames[:, start : start + shift]
         total[hop : hop + count, : part.shape[1]] += part

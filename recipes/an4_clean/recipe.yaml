@@ -1,0 +1,12 @@
+title: "an4_clean: clean AN4 at 16 kHz, with MFCCs and the corpus's unigram model"
+sample_rate: 16000
+train: local:an4
+dev: local:an4
+test: local:an4
+lexicon: an4/etc/an4.dic
+arpa: an4/etc/an4.lm
+per_speaker: false
+systems: [si, si_unsupervised]
+notes: |
+  Kaldi's egs/an4 publishes 10.48 for triphones and 5.95 with speaker-adaptive training. It trains on all
+  74 speakers; here 10 of them are held out, and every weight is chosen on those.

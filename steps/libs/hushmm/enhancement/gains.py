@@ -1,0 +1,111 @@
+"""Band gains for a stretch of a recording, from the recording alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hushmm.base import Array, Options, option
+from hushmm.compensation.environment import EnvironmentOptions, first_guess, fit_environment
+from hushmm.compensation.pmc import PmcOptions, compose
+from hushmm.enhancement.bands import NUM_BANDS, floored_log, in_groups, local_level, track_floor
+from hushmm.enhancement.estimators import EstimatorOptions, make_estimator
+from hushmm.enhancement.posteriors import PosteriorOptions, gaussian_posteriors
+from hushmm.hmm.ergodic import SILENCE, Hmm
+from hushmm.hmm.estimation import flat_mixtures
+from hushmm.hmm.forward_backward import forward_backward
+from hushmm.hmm.gaussians import Mixtures
+from hushmm.network.layers import Network, log_softmax
+from hushmm.signal.cepstrum import cepstral_matrices, power_to_cepstra
+
+STRIDE = 2  # frames in each of the network's rows
+COMPRESSION = 0.4  # the network works on amplitudes raised to this power
+NUM_INPUTS = STRIDE * NUM_BANDS + NUM_BANDS // 2
+_STEP_FRAMES = 64  # the paper's estimators get a new noise model this often
+
+
+@dataclass(frozen=True)
+class EnhanceOptions(Options):
+    estimator: str = option(
+        "hybrid", "The network with the HMM, or one of the paper's two.", choices=("hybrid", "linear", "mmse")
+    )
+    max_attenuation: float = option(50.0, "Most that any band is turned down, in dB.", 0, 200)
+    presence_weight: float = option(0.5, "How far the HMM's speech presence scales the hybrid's gains.", 0, 1)
+    gain_power: float = option(1.0, "Power that the hybrid's gains are raised to.", 0.1, 4)
+
+
+@dataclass(frozen=True)
+class Enhancer:
+    """A stored model."""
+
+    speech: Hmm  # on the full cepstrum of the band energies
+    network: Network  # rows of STRIDE frames -> their gain logits, then the HMM's state logits
+
+
+def network_inputs(energies: Array, noise: Array | None = None) -> Array:
+    """Each band's height above the noise floor, and the floor's depth below the level. Scale drops out.
+
+    `noise` is the band energies of a noise sample, whose floor then replaces the tracked one.
+    """
+    groups = in_groups(energies)
+    level = local_level(groups)
+    floor = floored_log(track_floor(groups) if noise is None else np.median(track_floor(in_groups(noise)), axis=0), level)
+    heights = floored_log(groups, level[:, None])
+    heights -= floor[:, None] + 1
+    heights *= 0.4
+    inputs = np.empty((len(groups), groups.shape[1] // STRIDE, NUM_INPUTS), np.float32)
+    inputs[..., : STRIDE * NUM_BANDS] = heights.reshape(*inputs.shape[:2], -1)
+    inputs[..., STRIDE * NUM_BANDS :] = (floor[:, None, ::2] + floor[:, None, 1::2] + 14) / 8
+    return inputs.reshape(-1, NUM_INPUTS)
+
+
+def split_outputs(outputs: Array) -> tuple[Array, Array]:
+    """The compressed gains (frames, bands), and the state logits (rows, states)."""
+    compressed = np.tanh(outputs[:, : STRIDE * NUM_BANDS])
+    compressed += 1
+    compressed /= 2
+    return compressed.reshape(-1, NUM_BANDS), outputs[:, STRIDE * NUM_BANDS :]
+
+
+def _hybrid(model: Enhancer, energies: Array, noise: Array | None, options: EnhanceOptions) -> tuple[Array, Array]:
+    compressed, logits = split_outputs(model.network(network_inputs(energies, noise)))
+    states = forward_backward(model.speech.graph, log_softmax(logits)).pdfs
+    presence = np.repeat(1 - states[:, SILENCE], STRIDE).astype("f")[: len(energies)]
+    gains = np.exp(np.log(compressed[: len(energies)] + 1e-6) * (options.gain_power / COMPRESSION))
+    # Where the network lets a frame through whole, it has found no noise to remove.
+    doubt = (1 - presence) * (1 - gains.mean(axis=1))
+    return gains * (1 - options.presence_weight * doubt)[:, None], presence
+
+
+def _paper_window(speech: Hmm, energies: Array, noise: Array | None, estimator: str) -> tuple[Array, Array]:
+    """Seymour and Niranjan's system, with the noise, level and channel estimated on these frames."""
+    level = np.float32(energies.mean() + 1e-30)
+    power = np.exp(floored_log(energies, level))
+    cepstra, clean = power_to_cepstra(power), speech.mixtures
+    matrices = tuple(matrix.astype("f") for matrix in cepstral_matrices(NUM_BANDS))
+    heard = cepstra[energies.any(axis=1)] if energies.any() else cepstra
+    spoken = np.arange(len(clean.weights)) != SILENCE
+    guess = first_guess(heard, clean.as_one(spoken), matrices)
+    anything = clean.merged().as_one(np.where(spoken, 1, spoken.sum()))
+    found = fit_environment(heard, None, guess, anything, matrices, EnvironmentOptions(em_iterations=3))
+    mean, variance = found.noise_mean, found.noise_variances[0]
+    if noise is not None:
+        sample = power_to_cepstra(np.exp(floored_log(noise, level)))
+        mean, variance = sample.mean(axis=0), np.maximum(sample.var(axis=0), variance / 4)
+    shifted = Hmm(speech.transitions, Mixtures(clean.weights, clean.means + found.channel, clean.variances))
+    model = compose(shifted, Hmm(np.ones((2, 1)), flat_mixtures(1, mean, variance)), PmcOptions())
+    posteriors = gaussian_posteriors(model, cepstra, PosteriorOptions())
+    estimate = make_estimator(model, EstimatorOptions(estimator))(power, posteriors)
+    return np.sqrt(np.minimum(estimate / power, 1)), 1 - posteriors[:, : model.num_silent].sum(axis=1)
+
+
+def estimate_gains(model: Enhancer, energies: Array, noise: Array | None, options: EnhanceOptions) -> tuple[Array, Array]:
+    """Band energies (frames, bands) -> amplitude gains of that shape, and each frame's speech presence."""
+    if options.estimator == "hybrid":
+        gains, presence = _hybrid(model, energies, noise, options)
+    else:
+        gains, presence = np.empty_like(energies), np.empty(len(energies), np.float32)
+        for start in range(0, len(energies), _STEP_FRAMES):
+            first, step = max(start - _STEP_FRAMES, 0), slice(start, start + _STEP_FRAMES)
+            window = _paper_window(model.speech, energies[first : step.stop + _STEP_FRAMES], noise, options.estimator)
+            gains[step], presence[step] = (values[start - first :][:_STEP_FRAMES] for values in window)
+    return np.maximum(gains, 10 ** (-options.max_attenuation / 20), out=gains), presence
