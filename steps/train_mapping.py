@@ -28,6 +28,7 @@ def main(
     if not conditions or len(conditions) % 2:
         raise InputError("expected one or more pairs of a target and an rspecifier")
     model, known = load_model(clean_model, AdaptableRecogniser), speakers_of(utt2spk)
+    model.features.require_sentences()
     sources = model.speakers()
     examples: dict[str, list[Example]] = {}
     for target, features in zip(conditions[::2], conditions[1::2], strict=True):

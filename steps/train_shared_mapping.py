@@ -16,6 +16,7 @@ def main(
     options: SharedMappingOptions, si_model: ModelIn, audio: Utterances, alignments: Rspecifier, mapping: ModelOut, *noises: Noises
 ) -> None:
     model = load_model(si_model, AdaptableRecogniser)
+    model.features.require_sentences()
     material = read_training_audio(audio, alignments, noises, model.features.framing())
     network = train_shared_mapping(model.recogniser.mixtures, model.features, *material, options, log)
     save_model(mapping, NoiseMappings(model.features, True, {EVERYONE: network}))

@@ -27,7 +27,7 @@ from hushmm.recognition.adaptable import (
     regression_classes,
 )
 from hushmm.recognition.training import RecogniserOptions, train_recogniser
-from hushmm.signal.front_end import FrontEndOptions, normalised
+from hushmm.signal.front_end import FrontEndOptions
 
 
 def main(
@@ -44,7 +44,7 @@ def main(
 ) -> None:
     front_end.framing()  # refuses a missing rate before the work, not after
     statics, language = Spool(read_features(features, front_end.cepstral_order + 1)), language_of(lexicon, arpa)
-    full = Spool((key, normalised(matrix, options.delta_order)) for key, matrix in statics.items())
+    full = Spool((key, front_end.prepare(matrix, options.delta_order)) for key, matrix in statics.items())
     recogniser, aligned = train_recogniser(full, read_transcripts(text), options, *language, report=log)
     write_entries(alignments, INT_VECTOR, aligned)
     typical = average_profile([noise_profile(matrix, options.delta_order) for matrix in statics.values()])

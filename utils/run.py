@@ -10,9 +10,8 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 
-from hushmm.cli.command import log, reported
 from hushmm.parallel import core_count
-from hushmm.recipe.jobs import JobArray, parse_jobs
+from hushmm.recipe.jobs import JobArray, run_runner
 
 PROGRESS_SECONDS = 10
 
@@ -30,17 +29,10 @@ def run_locally(jobs: JobArray) -> None:
             for future, number in futures.items():
                 lines = [line for line in jobs.log_lines(number) if line and not line.startswith("#")]
                 if future.running() and lines:
-                    log(f"    job {number}: {lines[-1][:150]}")
+                    print(f"    job {number}: {lines[-1][:150]}", file=sys.stderr)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] in (["--help"], ["-h"]):
-        print(__doc__)
-        sys.exit()
-    with reported("run.py"):
-        array = parse_jobs(sys.argv[1:])
-        array.clear_logs()
-        run_locally(array)
-        array.check()
+    run_runner(run_locally, sys.argv, __doc__)

@@ -2,13 +2,14 @@
 
 import dataclasses
 import math
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from numpy.typing import NDArray
+import numpy as np
 
-Array = NDArray[Any]
+Array = np.ndarray[Any, np.dtype[Any]]
 
 
 class InputError(ValueError):
@@ -22,6 +23,17 @@ def blame(place: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+
+
+@contextmanager
+def reported(name: str) -> Iterator[None]:
+    """End with one line and a non-zero status on any fault that is not a bug."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(f"{name}: ERROR: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 def option(

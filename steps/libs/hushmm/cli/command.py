@@ -10,11 +10,10 @@ import inspect
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
 
-from hushmm.base import InputError, Options, blame, flag
+from hushmm.base import Options, blame, flag, reported
 from hushmm.io.conf import Setting, apply_settings, check_names, convert, read_conf, spell, unknown_name
 from hushmm.io.language import read_arpa, read_lexicon
 from hushmm.io.tables import read_mapping
@@ -33,6 +32,7 @@ Arpa = Annotated[str, "ARPA language model, in place of one estimated from the t
 Ctm = Annotated[str, "File for word times in CTM format; - is standard output."]
 Noises = Annotated[str, "noise recordings to train on: files, folders or wav rspecifiers"]
 AlignmentsOut = Annotated[str, "wspecifier for the pdf of each frame"]
+DataDir = Annotated[Path, "data directory"]
 Rate = Annotated[int, "Sample rate to write, in Hz."]
 Rspecifier = Annotated[str, "rspecifier"]
 Wspecifier = Annotated[str, "wspecifier"]
@@ -101,17 +101,6 @@ def call(function: Callable[..., Any], words: list[str], doc: str, name: str | N
             with blame(flag(parameter.name)):
                 keywords[parameter.name] = convert(parsed[parameter.name], kinds[parameter.name])
     return function(*arguments, **keywords)
-
-
-@contextmanager
-def reported(name: str) -> Iterator[None]:
-    """End with one line and a non-zero status on any fault that is not a bug."""
-    try:
-        yield
-    except (InputError, OSError) as error:
-        sys.exit(f"{name}: ERROR: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)
 
 
 def run_step(function: Callable[..., Any]) -> None:

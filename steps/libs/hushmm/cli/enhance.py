@@ -21,10 +21,10 @@ from hushmm.cli.command import log
 from hushmm.enhancement.gains import EnhanceOptions
 from hushmm.enhancement.stream import enhance_stream, noise_energies
 from hushmm.io.audio import audio_files, open_sound, read_blocks
+from hushmm.io.data_tools import check_target, read_tables
 from hushmm.io.datadir import is_data_dir, wav_path, write_tables
 from hushmm.io.recordings import open_recording, write_recording
-from hushmm.io.tables import read_mapping
-from hushmm.io.validation import require_consistent, subset, table_paths
+from hushmm.io.validation import subset
 from hushmm.parallel import map_in_processes
 
 MAX_NOISE_SECONDS = 60
@@ -105,11 +105,9 @@ def _clean_many(cleaner: Cleaner, source: Path, target: Path, jobs: int) -> None
         raise InputError(f"{target} is a file, but the input is a folder")
     work: dict[str, tuple[str | Path, Path]]
     if cleaner.for_kaldi:
-        require_consistent(source)
-        tables = {path.name: read_mapping(path) for path in table_paths(source) if path.name not in ("feats.scp", "cmvn.scp")}
+        tables = {name: table for name, table in read_tables(source).items() if name not in ("feats.scp", "cmvn.scp")}
         work = {key: (entry, wav_path(target, key)) for key, entry in tables["wav.scp"].items()}
-        if target.is_dir() and is_data_dir(target) and (old := {p.name for p in table_paths(target)} - {*tables, "spk2utt"}):
-            raise InputError(f"{target} holds another data directory, with {min(old)}; choose another output")
+        check_target(target, tables, [source])
     else:
         if target.resolve().is_relative_to(source.resolve()):
             raise InputError(f"{target} is, or lies within, the input folder; choose another output")

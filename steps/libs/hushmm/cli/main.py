@@ -25,7 +25,8 @@ def main() -> None:
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")  # the products are too small for threads to pay; read as numpy loads
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed
-    from hushmm.cli.command import call, reported
+    from hushmm.base import reported
+    from hushmm.cli.command import call
 
     module = importlib.import_module(f"hushmm.cli.{command}")
     with reported(f"hushmm {command}"):

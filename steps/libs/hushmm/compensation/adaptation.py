@@ -14,11 +14,11 @@ METHODS = ("mllr", "map", "vfs")
 @dataclass(frozen=True)
 class AdaptationOptions(Options):
     methods: tuple[str, ...] = option(METHODS, "Any of mllr, map and vfs; they run in that order.")
-    mllr_prior: float = option(100.0, "Frames' worth of pull on a class's transform, towards the global one.", 1e-6)
-    map_prior: float = option(15.0, "Frames' worth of trust in a Gaussian's prior mean.", 1e-9)
+    mllr_prior: float = option(700.0, "Frames' worth of pull on a class's transform, towards the global one.", 1e-6)
+    map_prior: float = option(10.0, "Frames' worth of trust in a Gaussian's prior mean.", 1e-9)
     vfs_neighbours: int = option(8, "Seen Gaussians whose moves each Gaussian shares.", 1)
     vfs_fuzziness: float = option(1.0, "Reach of that sharing, in squared deviations per dimension.", 0.001)
-    adaptation_passes: int = option(3, "Rounds of aligning and adapting.", 1, 50)
+    adaptation_passes: int = option(2, "Rounds of aligning and adapting.", 1, 50)
 
     def __post_init__(self) -> None:
         super().__post_init__()

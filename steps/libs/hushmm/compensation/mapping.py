@@ -18,7 +18,7 @@ _EXAMPLES_PER_BATCH = 3
 
 @dataclass(frozen=True)
 class MappingOptions(TrainingOptions):
-    steps: int = option(100, "Updates of the network.", 1)
+    steps: int = option(60, "Updates of the network.", 1)
     learning_rate: float = option(0.01, "Peak step size.", 0, 1)
     hidden_units: int = option(16, "Units in each of the two hidden layers.", 1, 1024)
     input_noise: float = option(0.3, "Jitter on the noise HMM's mean in training, in deviations.", 0, 10)

@@ -19,10 +19,9 @@ from hushmm.enhancement.gains import COMPRESSION, NUM_INPUTS, STRIDE, Enhancer, 
 from hushmm.hmm.ergodic import SILENCE, Hmm, HmmOptions, train_hmm
 from hushmm.network.layers import Network, random_network
 from hushmm.network.trainer import Batch, TrainingOptions, cross_entropy, squared_error, train_network
-from hushmm.signal.augmentation import Scenery, active_power, gain_of, talkers, wander
+from hushmm.signal.augmentation import Scenery, active_power, at_speed, gain_of, talkers, wander
 from hushmm.signal.cepstrum import power_to_cepstra
 from hushmm.signal.mixing import seeded
-from hushmm.signal.resampling import resample
 
 MIN_SECONDS = 5
 _PIECE_SECONDS = 6
@@ -37,7 +36,7 @@ class EnhancerOptions(TrainingOptions):
     steps: int = option(400, "Updates of the network.", 1)
     learning_rate: float = option(0.0005, "Peak step size.", 0, 1)
     width: int = option(160, "Units in each hidden layer of a new network.", 1, 4096)
-    reaches: tuple[int, ...] = option((0, 1, 2, 5), "Each hidden layer's look back and ahead, in 2 frames.", 0, 8)
+    reaches: tuple[int, ...] = option((0, 1, 2, 4, 8), "Each hidden layer's look back and ahead, in 2 frames.", 0, 8)
     state_weight: float = option(0.002, "Weight of the HMM's states in the network's loss.", 0, 10)
 
 
@@ -67,8 +66,8 @@ class _Examples:
         """One or two pieces at another speed and through another channel, often with their pauses shortened."""
         parts, labels = [], []
         for key in (self._keys[index] for index in rng.integers(len(self._keys), size=2)):
-            speed = np.exp(rng.uniform(-0.2, 0.25))
-            spectra = self._scenery.spectra(resample(self._audio[key], round(MODEL_RATE * speed), MODEL_RATE))
+            samples, speed = at_speed(self._audio[key], np.exp(rng.uniform(-0.2, 0.25)))
+            spectra = self._scenery.spectra(samples)
             states = self._states[key].take((np.arange(len(spectra)) * speed + 0.5).astype(int), mode="clip")
             kept = (states != SILENCE) | (rng.random(len(states)) < rng.choice([0.2, 1]))
             kept[:GROUP] = True
@@ -90,7 +89,7 @@ class _Examples:
             noise *= response if rng.random() < 0.7 else 1
         if rng.random() < 0.5:  # as at 8 kHz
             speech[:, speech.shape[1] // 2 + 1 :] = noise[:, speech.shape[1] // 2 + 1 :] = 0
-        power, snr = active_power(speech), rng.uniform(-7, 20) if kind < 0.8 else rng.uniform(15, 35) if kind < 0.9 else 200
+        power, snr = active_power(speech), rng.uniform(-7, 20) if kind < 0.8 else rng.uniform(15, 35) if kind < 0.9 else np.inf
         noise *= (power / 10 ** (snr / 10) / (np.vdot(noise, noise).real / noise.size + 1e-20)) ** 0.5
         if rng.random() < 0.1:
             noise[rng.integers(len(noise)) :] *= 10 ** rng.uniform(-0.9, 0.6)

@@ -1,5 +1,6 @@
 """Maximum-likelihood estimation of Gaussian mixtures: statistics, the update and splitting."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,9 +39,6 @@ class Statistics:
         means = self.sums / counts
         return means, self.squares / counts - means**2
 
-    def pooled(self) -> "Statistics":
-        return Statistics(self.totals.sum(axis=(0, 1), keepdims=True))
-
 
 def soft_statistics(frames: Array, occupancy: Array) -> Statistics:
     """Frames (frames, dim) with each Gaussian's posterior (frames, pdfs, slots)."""
@@ -66,6 +64,13 @@ def aligned_statistics(mixtures: Mixtures, frames: Array, pdfs: Array) -> Statis
     for pdf, group in zip(present, np.split(frames[order], starts[1:]), strict=False):
         totals[pdf] = soft_statistics(group, mixtures.posteriors(group, slice(pdf, pdf + 1))[1]).totals[0]
     return Statistics(totals)
+
+
+def pooled_moments(utterances: Iterable[Array]) -> tuple[Array, Array]:
+    """The mean and variance of all the frames."""
+    totals = np.sum([moments(frames.astype(np.float64)).sum(axis=0) for frames in utterances], axis=0)
+    mean, variance = Statistics(totals[None, None]).means_and_variances()
+    return mean[0, 0], variance[0, 0]
 
 
 def flat_mixtures(num_pdfs: int, mean: Array, variance: Array) -> Mixtures:

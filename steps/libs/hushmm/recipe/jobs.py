@@ -2,10 +2,11 @@
 
 import re
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from hushmm.base import InputError
+from hushmm.base import InputError, reported
 
 _TAIL_LINES = 15
 _ENDING = re.compile(r"# Ended \(code (\d+)\)")
@@ -47,12 +48,15 @@ exit $code
         path = self.log(number)
         return path.read_text("utf-8", "replace").splitlines() if path.exists() else []
 
+    def status(self, number: int) -> int | None:
+        """The job's exit status, or None if it has not ended: one that was killed leaves no ending."""
+        ending = _ENDING.match("".join(self.log_lines(number)[-1:]))
+        return int(ending[1]) if ending else None
+
     def check(self) -> None:
-        """Raise unless every log ends with status 0. A job that was killed leaves no ending."""
-        endings = {n: _ENDING.match("".join(self.log_lines(n)[-1:])) for n in self.numbers}
-        if failed := [number for number, ending in endings.items() if not ending or ending[1] != "0"]:
+        if failed := [number for number in self.numbers if self.status(number) != 0]:
             pattern = self.log_pattern.replace(self.variable, "*") if self.variable else self.log_pattern
-            fate = "" if endings[failed[0]] else " (the job was killed, or never ran)"
+            fate = " (the job was killed, or never ran)" if self.status(failed[0]) is None else ""
             summary = f"{len(failed)} / {len(self.numbers)} failed, log is in {pattern}"
             tail = self.log_lines(failed[0])[-_TAIL_LINES:]
             raise InputError("\n".join([summary, f"The end of {self.log(failed[0])}{fate}:", *tail]))
@@ -79,3 +83,15 @@ def parse_jobs(words: list[str]) -> JobArray:
     # As in Kaldi, only words with spaces are quoted, so that \| and \> reach the shell.
     command = " ".join(word if re.fullmatch(r"\S+", word) else shlex.quote(word) for word in words[1:])
     return JobArray(options, variable, numbers, words[0], command)
+
+
+def run_runner(run: Callable[[JobArray], None], argv: list[str], help_text: str | None) -> None:
+    """The command line of a job runner."""
+    if argv[1:] in (["--help"], ["-h"]):
+        print(help_text)
+        return
+    with reported(Path(argv[0]).name):
+        jobs = parse_jobs(argv[1:])
+        jobs.clear_logs()
+        run(jobs)
+        jobs.check()

@@ -50,8 +50,10 @@ def _front_end(run: Experiment) -> FrontEndOptions:
 
 
 def _features(run: Experiment, data: Task) -> Ref:
-    folder = run.exp / "front_end" / data.folder.name
-    return run.plan.add(1, "steps/make_front_end.py", folder, data, new_table("feats"), options=[_front_end(run)]).table("feats")
+    folder, options = run.exp / "front_end" / data.folder.name, _front_end(run)
+    utt2spk = data.file("utt2spk") if options.normalisation == "speaker" else None
+    task = run.plan.add(1, "steps/make_front_end.py", folder, data, new_table("feats"), options=[options], utt2spk=utt2spk)
+    return task.table("feats")
 
 
 def _si(run: Experiment) -> Task:
@@ -71,7 +73,7 @@ def _adaptation(run: Experiment) -> AdaptationOptions:
     return run.options("adaptation", AdaptationOptions())
 
 
-def _adapted(run: Experiment, stage: int, name: str, start: Task, data: Task, per_speaker: bool = True) -> Task:
+def _adapted(run: Experiment, stage: int, name: str, start: Task, data: Task, per_speaker: bool = True, clean: Task | None = None) -> Task:
     return run.plan.add(
         stage,
         "steps/adapt_model.py",
@@ -79,6 +81,7 @@ def _adapted(run: Experiment, stage: int, name: str, start: Task, data: Task, pe
         *(start, _features(run, data), data.file("text"), HERE),
         options=[_adaptation(run)],
         utt2spk=data.file("utt2spk") if per_speaker else None,
+        clean=_features(run, clean) if clean else None,
     )
 
 
@@ -92,7 +95,7 @@ def _sa(run: Experiment) -> Task:
 
 
 def _target(run: Experiment, noisy: Task) -> Task:
-    return _adapted(run, 8, f"target/{noisy.folder.name}", _sa(run), noisy)
+    return _adapted(run, 8, f"target/{noisy.folder.name}", _sa(run), noisy, clean=adaptation_set(run))
 
 
 def _mappings(run: Experiment, system: str, settings: list[Setting]) -> Task | None:
@@ -138,6 +141,7 @@ def plan_system(run: Experiment, system: str, settings: list[Setting], condition
         return
     owner = check_name("system", chosen.networks_of or system)
     mappings = _mappings(run, owner, run.conf(owner, kind="system"))
+    knows_speaker = bool(decoding.unsupervised_passes) or _front_end(run).normalisation == "speaker"
     for condition in conditions:
         model, given = _model(run, chosen.start_from, condition)
         search = apply_settings(run.options("decode_tied", DecodeOptions()), settings)
@@ -150,4 +154,4 @@ def plan_system(run: Experiment, system: str, settings: list[Setting], condition
             utt2spk=None if chosen.start_from == "oracle" else condition.data.file("utt2spk"),
             mappings=mappings,
         )
-        run.score(system, condition, decode, given or ("speaker" if decoding.unsupervised_passes else ""))
+        run.score(system, condition, decode, given or "speaker" * knows_speaker)

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,6 @@ from hushmm.recognition.decoder import align
 from hushmm.recognition.model import EVERYONE, SILENCE_STATES, Recogniser
 from hushmm.recognition.tying import Lexicon
 from hushmm.signal.front_end import FrontEndOptions
-
-_ALIGNMENT_SCALE = 0.2
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,7 @@ class AdaptableRecogniser:
         return adapted or {EVERYONE: mixtures}
 
     def lpc_typical(self) -> NoiseProfile:
+        self.features.require_sentences()
         if self.features.front_end != "lpcc":
             raise InputError("PMC of mean-normalised features needs --front-end=lpcc")
         return self.typical
@@ -55,6 +55,12 @@ class NoiseMappings:
     features: FrontEndOptions
     shared: bool
     networks: dict[str, Network]
+
+
+class Sentence(NamedTuple):
+    features: Array
+    words: list[str]
+    clean: Array | None = None  # the same frames before noise was added
 
 
 def regression_classes(recogniser: Recogniser, lexicon: Lexicon | None, options: ClassOptions) -> Array:
@@ -74,15 +80,18 @@ def average_profile(profiles: Sequence[NoiseProfile]) -> NoiseProfile:
 
 
 def adapt(
-    model: AdaptableRecogniser, start: Mixtures, sentences: dict[str, tuple[Array, list[str]]], options: AdaptationOptions
+    model: AdaptableRecogniser, start: Mixtures, sentences: dict[str, Sentence], options: AdaptationOptions
 ) -> Mixtures:
-    """Adapt `start` to (features, words) sentences. Each pass aligns with the last pass's result."""
-    current, ordered = start, dict(sorted(sentences.items()))
-    frames = np.vstack([features for features, _ in ordered.values()])
+    """Adapt `start` to the sentences. Each pass aligns with the last one's result, or `start` with a clean copy."""
+
+    def alignment(key: str, mixtures: Mixtures, features: Array) -> Array:
+        with blame(key):
+            return align(model.recogniser.topology, sentences[key].words, mixtures.log_likelihoods(features))
+
+    keys, current = sorted(sentences), start
+    frames = np.vstack([sentences[key].features for key in keys])
+    known = {key: alignment(key, start, clean) for key in keys if (clean := sentences[key].clean) is not None}
     for _ in range(options.adaptation_passes):
-        alignments = []
-        for key, (features, words) in ordered.items():
-            with blame(key):
-                alignments.append(align(model.recogniser.topology, words, _ALIGNMENT_SCALE * current.log_likelihoods(features)))
-        current = adapt_means(start, aligned_statistics(current, frames, np.hstack(alignments)), model.classes, options)
+        pdfs = [known[key] if key in known else alignment(key, current, sentences[key].features) for key in keys]
+        current = adapt_means(start, aligned_statistics(current, frames, np.hstack(pdfs)), model.classes, options)
     return current

@@ -9,9 +9,8 @@ from hushmm.compensation.noise_profile import lpc_pmc, noise_profile
 from hushmm.compensation.shared_mapping import apply_shared_mapping
 from hushmm.hmm.gaussians import Mixtures
 from hushmm.network.layers import Network
-from hushmm.recognition.adaptable import AdaptableRecogniser, NoiseMappings, adapt
+from hushmm.recognition.adaptable import AdaptableRecogniser, NoiseMappings, Sentence, adapt
 from hushmm.recognition.decoder import Decoder
-from hushmm.signal.front_end import normalised
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def decode_speaker(
 ) -> dict[str, list[str]]:
     """The words of one speaker's sentences."""
     order = model.recogniser.delta_order
-    features = {key: normalised(matrix, order) for key, matrix in statics.items() if len(matrix)}
+    features = {key: model.features.prepare(matrix, order) for key, matrix in statics.items() if len(matrix)}
 
     def for_noise(mixtures: Mixtures, key: str) -> Mixtures:
         if network:
@@ -54,6 +53,6 @@ def decode_speaker(
 
     words = recognise(clean)
     for _ in range(options.unsupervised_passes):
-        if sentences := {key: (features[key], found) for key, found in words.items() if found}:
+        if sentences := {key: Sentence(features[key], found) for key, found in words.items() if found}:
             words = recognise(adapt(model, clean, sentences, adaptation))
     return {key: words.get(key, []) for key in statics}

@@ -17,6 +17,7 @@ class DecodeOptions(Options):
     acoustic_scale: float = option(0.2, "Scale on the frame scores, against the graph's.", 0.001, 10)
     word_penalty: float = option(0.0, "Log cost of each word.", -100, 1000)
     beam: float = option(200.0, "Paths this far behind the best, after scaling, are dropped.", 1, 10000)
+    transition_scale: float = option(1.0, "Scale on the HMMs' transition log probabilities.", 0, 10)
     max_active: int = option(7000, "About the most states kept in a frame.", 10)
 
 
@@ -49,7 +50,7 @@ class Decoder:
 
     def __init__(self, recogniser: Recogniser, options: DecodeOptions) -> None:
         self._words, self._grammar, self._options = recogniser.topology.words, recogniser.grammar, options
-        self._graph = bigram_graph(recogniser.topology, recogniser.grammar, options.word_penalty)
+        self._graph = bigram_graph(recogniser.topology, recogniser.grammar, options.word_penalty, options.transition_scale)
 
     def __call__(self, scores: Array) -> Hypothesis:
         """`scores` is (frames, pdfs) of log-likelihoods."""

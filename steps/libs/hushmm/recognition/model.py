@@ -14,7 +14,6 @@ from hushmm.recognition.language_model import BEGIN, END, LanguageModel
 
 EVERYONE = "*"  # the speaker of a speaker-independent model
 SILENCE_STATES = 3  # pdfs 0, 1 and 2
-_PAUSE_ARCS = ((0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1))
 _HALF = math.log(0.5)
 
 
@@ -39,10 +38,15 @@ class Recogniser:
     delta_order: int  # the model's features are the stored ones with this many orders of deltas
 
 
+def pause_arcs(state: int) -> list[int]:
+    """The other silence states that a silence state leads to; SILENCE_STATES is the way out."""
+    return [target for target in range(SILENCE_STATES + (state == SILENCE_STATES - 1)) if target != state]
+
+
 class _Builder:
-    def __init__(self, topology: Topology) -> None:
+    def __init__(self, topology: Topology, scale: float = 1.0) -> None:
         self._chains = topology.chains
-        self._stay, self._leave = np.log(topology.stay).tolist(), np.log1p(-topology.stay).tolist()
+        self._stay, self._leave = (scale * np.log([topology.stay, 1 - topology.stay])).tolist()
         self._pdfs = [NONE]
         self._words: dict[int, int] = {}
         self._arcs: list[float] = []
@@ -73,10 +77,9 @@ class _Builder:
         states, after = [self.state(pdf) for pdf in range(SILENCE_STATES)], self.state()
         self.arc(source, after, _HALF)
         self.arc(source, states[0], _HALF)
-        ways_out = [2] * (SILENCE_STATES - 1) + [3]
-        for first, second in _PAUSE_ARCS:
-            self.arc(states[first], states[second], self._leave[first] - math.log(ways_out[first]))
-        self.arc(states[-1], after, self._leave[SILENCE_STATES - 1] - math.log(ways_out[-1]))
+        for pdf, state in enumerate(states):
+            for target in pause_arcs(pdf):
+                self.arc(state, [*states, after][target], self._leave[pdf] - math.log(len(pause_arcs(pdf))))
         return after
 
     def finish(self, endings: dict[int, float]) -> Graph:
@@ -100,14 +103,14 @@ def transcript_graph(topology: Topology, transcript: Sequence[str]) -> Graph:
     return builder.finish({state: 0.0})
 
 
-def bigram_graph(topology: Topology, grammar: LanguageModel, word_penalty: float) -> Graph:
+def bigram_graph(topology: Topology, grammar: LanguageModel, word_penalty: float, transition_scale: float) -> Graph:
     """Every sentence of the grammar's first two orders. Its size is linear in words plus bigrams."""
     unigrams = {grammar.words[int(word)]: weights for word, *weights in grammar.grams[0].tolist()}
     followers: dict[str, list[tuple[str, float]]] = {}
     for first, second, log_prob, _ in grammar.grams[1].tolist() if len(grammar.grams) > 1 else []:
         followers.setdefault(grammar.words[int(first)], []).append((grammar.words[int(second)], log_prob))
 
-    builder = _Builder(topology)
+    builder = _Builder(topology, transition_scale)
     entries, ends = {}, {BEGIN: START}
     for number, word in enumerate(topology.words):
         if word in unigrams:

@@ -11,6 +11,7 @@ from hushmm.hmm.jit import Kernel
 from hushmm.hmm.viterbi import Trellis
 from hushmm.recognition.language_model import BEGIN, END, Gram, LanguageModel
 
+_LATTICE_BEAM = 6.0
 _WORDS_PER_FRAME = 12
 _HISTORIES_PER_FRAME = 8
 
@@ -27,7 +28,7 @@ def rescore(trellis: Trellis, graph: Graph, words: list[str], grammar: LanguageM
     previous = _previous_word_end(len(labels), trellis.parents, labels)
     last_frame = np.flatnonzero((trellis.frames == trellis.frames[-1]) & np.isfinite(graph.final[trellis.states]))
     at_frame: dict[int, list[int]] = defaultdict(list)
-    for token in np.flatnonzero(labels != NONE).tolist():
+    for token in _useful_ends(trellis, graph, np.flatnonzero(labels != NONE), previous, last_frame).tolist():
         at_frame[int(trellis.frames[token])].append(token)
     first_pass = set(trellis.path().tolist())
     reaching: dict[int, dict[Gram, Partial]] = {0: {(BEGIN,): (0.0, ())}}
@@ -59,6 +60,27 @@ def rescore(trellis: Trellis, graph: Graph, words: list[str], grammar: LanguageM
             path.append(token)
             token = trellis.parents[token]
     return np.array(path[::-1], dtype=int)
+
+
+def _useful_ends(trellis: Trellis, graph: Graph, ends: Array, previous: Array, last_frame: Array) -> Array:
+    """The word ends that lie on some complete path within the lattice beam of the best."""
+    tokens = np.append(ends, last_frame)
+    totals = trellis.scores[tokens] + np.append(np.zeros(len(ends)), graph.final[trellis.states[last_frame]])
+    arrivals = np.append(trellis.frames[ends], np.full(len(last_frame), trellis.frames[-1] + 1))
+    origins = previous[tokens]
+    remaining = _best_remainder(len(tokens), trellis.frames[origins], arrivals, totals - trellis.scores[origins])
+    through = totals + remaining[arrivals]
+    return ends[through[: len(ends)] >= through[len(ends) :].max() - _LATTICE_BEAM]
+
+
+@Kernel
+def _best_remainder(departures: Array, arrivals: Array, scores: Array) -> Array:
+    """The best score from each frame to the end, over edges in order of arrival."""
+    best = np.full(arrivals[-1] + 1, -np.inf)
+    best[-1] = 0
+    for edge in range(len(scores) - 1, -1, -1):
+        best[departures[edge]] = max(best[departures[edge]], scores[edge] + best[arrivals[edge]])
+    return best
 
 
 def _first_pass_log_prob(grammar: LanguageModel, earlier: str, word: str) -> float:

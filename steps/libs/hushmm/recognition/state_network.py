@@ -9,10 +9,9 @@ from hushmm.base import Array, InputError, Options, option
 from hushmm.network.layers import Network, log_softmax, random_network
 from hushmm.network.trainer import Batch, TrainingOptions, cross_entropy, train_network
 from hushmm.recognition.model import SILENCE_STATES
-from hushmm.signal.augmentation import Scenery, active_power, gain_of, talkers, wander
+from hushmm.signal.augmentation import Scenery, active_power, at_speed, gain_of, talkers, wander
 from hushmm.signal.mfcc import MfccOptions, power_to_mel
 from hushmm.signal.mixing import seeded
-from hushmm.signal.resampling import resample
 from hushmm.signal.stft import Framing, inner_spectra, power_of
 
 _STRIDE = 2  # frames in each of the network's rows
@@ -63,9 +62,9 @@ class _Examples:
 
     def _speech(self, rng: np.random.Generator) -> tuple[Array, Array]:
         """An utterance at another speed, with its pauses shortened, and now and then cut down."""
-        key, rate = self._keys[rng.integers(len(self._keys))], self._scenery.framing.rate
-        speed = np.exp(self._options.speed_range * rng.uniform(-1, 1)) if rng.random() < 0.8 else 1
-        spectra = self._scenery.spectra(resample(self._audio[key], round(rate * speed), rate))
+        key = self._keys[rng.integers(len(self._keys))]
+        samples, speed = at_speed(self._audio[key], np.exp(self._options.speed_range * rng.triangular(-1, 0, 1)))
+        spectra = self._scenery.spectra(samples)
         tempo = np.exp(self._options.speed_range * rng.uniform(-1, 1))
         frames = np.arange(0, len(spectra), tempo).astype(int)
         labels = self._alignments[key].take(np.rint((frames + 1) * speed - 1).astype(int), mode="clip")

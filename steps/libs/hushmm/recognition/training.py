@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hushmm.base import Array, InputError, Options, blame, option
-from hushmm.hmm.estimation import Statistics, aligned_statistics, flat_mixtures, split, update
+from hushmm.hmm.estimation import Statistics, aligned_statistics, flat_mixtures, pooled_moments, split, update
 from hushmm.hmm.gaussians import Mixtures
 from hushmm.hmm.graph import NONE
 from hushmm.recognition.decoder import best_alignment
@@ -15,7 +15,6 @@ from hushmm.recognition.model import SILENCE_STATES, Recogniser, Topology, trans
 from hushmm.recognition.tying import Lexicon, expand_lexicon, grow_tree
 
 _BATCH_FRAMES = 50_000
-_ALIGNMENT_SCALE = 0.2
 _FRAMES_PER_GAUSSIAN = 20
 _FRAMES_PER_LEAF = 80
 
@@ -29,6 +28,7 @@ class RecogniserOptions(Options):
     num_gaussians: int = option(4, "Most Gaussians in a state.", 1, 256)
     flat_start_passes: int = option(5, "Alignment passes with one Gaussian and no context.", 1, 100)
     variance_floor: float = option(0.01, "Smallest variance, as a share of the data's.", 0, 1)
+    variance_smoothing: float = option(0.0, "Share of the average variance in each Gaussian's.", 0, 1)
     ngram_order: int = option(0, "Order of the n-grams estimated from the text; 0 is a free word loop.", 0, 5)
 
 
@@ -41,9 +41,10 @@ class _Trainer:
         transcripts: Mapping[str, Sequence[str]],
         lexicon: Lexicon,
         states_per_phone: int,
-        floor_share: float,
+        options: RecogniserOptions,
     ) -> None:
         self._features, self._transcripts = features, transcripts
+        self._smoothing = options.variance_smoothing
         self.contexts = expand_lexicon(lexicon, states_per_phone)
         self.tying = self.contexts.monophones()
         self.alignments: dict[str, Array] = {}
@@ -53,8 +54,8 @@ class _Trainer:
                 self.alignments[key] = self._equal_alignment(frames[:, 0], transcripts[key])
         self._dim = frames.shape[1]
         self.stay = np.full(self.tying.max() + 1, 0.75)
-        self.mean, self.variance = (value[0, 0] for value in self.context_statistics().pooled().means_and_variances())
-        self.floor = floor_share * self.variance + 1e-6
+        self.mean, self.variance = pooled_moments(features[key] for key in self.alignments)
+        self.floor = options.variance_floor * self.variance + 1e-6
         self.mixtures = flat_mixtures(len(self.stay), self.mean, self.variance)
 
     def _equal_alignment(self, energy: Array, transcript: Sequence[str]) -> Array:
@@ -93,7 +94,9 @@ class _Trainer:
     def estimate(self) -> Array:
         """One EM pass on the current alignments; returns the frames of each pdf."""
         statistics = self._statistics(self.mixtures, self.tying)
-        self.mixtures = update(self.mixtures, statistics, self.floor)
+        fitted = update(self.mixtures, statistics, self.floor)
+        average = np.tensordot(statistics.counts, fitted.variances) / statistics.counts.sum()
+        self.mixtures = replace(fitted, variances=fitted.variances + self._smoothing * (average - fitted.variances))
         frames = statistics.counts.sum(axis=1)
         visits = np.zeros(len(frames))
         for states in self.alignments.values():
@@ -109,7 +112,7 @@ class _Trainer:
             scores = self.mixtures.log_likelihoods(self._features[key], self.tying[states[1:]])
             compact = replace(graph, pdfs=(local - 1).astype(np.int32))
             with blame(key):
-                self.alignments[key] = states[1:][best_alignment(compact, _ALIGNMENT_SCALE * scores)]
+                self.alignments[key] = states[1:][best_alignment(compact, scores)]
 
 
 def train_recogniser(
@@ -132,7 +135,7 @@ def train_recogniser(
     sentences = [transcripts[key] for key in sorted(features)]
     units = lexicon or {word: [[word]] for sentence in sentences for word in sentence}
     length = options.phone_states if lexicon else options.word_states
-    trainer = _Trainer(features, transcripts, units, length, options.variance_floor)
+    trainer = _Trainer(features, transcripts, units, length, options)
     for number in range(options.flat_start_passes):
         trainer.estimate()
         trainer.realign()

@@ -11,7 +11,8 @@ from hushmm.signal.resampling import resample
 from hushmm.signal.stft import Framing, inner_spectra, power_of
 
 _BANK_SECONDS = 20
-_SPEEDS = (0.7, 0.85, 1.0, 1.0, 1.15, 1.35)
+_SPEED_STEPS = 48
+_SPEEDS = (0.7, 0.8, 0.9, 0.96, 1.0, 1.06, 1.15, 1.35)
 _CROWDS = (4, 5, 7, 10, 16, 30)  # talkers in a synthetic babble
 
 
@@ -23,6 +24,12 @@ def wander(count: int, knots: float, rng: np.random.Generator) -> Array:
 
 def gain_of(decibels: Array) -> Array:
     return np.exp(decibels * (np.log(10) / 20), dtype=np.float32)
+
+
+def at_speed(samples: Array, speed: float) -> tuple[Array, float]:
+    """The audio played about so much faster, and the exact speed. Simple ratios resample many times as fast."""
+    steps = round(_SPEED_STEPS * speed)
+    return resample(samples, 400 * steps, 400 * _SPEED_STEPS), steps / _SPEED_STEPS
 
 
 def unit_power(spectra: Array) -> Array:
@@ -45,7 +52,7 @@ class Scenery:
         rng, length = seeded("scenery"), _BANK_SECONDS * framing.rate
         self._white = unit_power(self.spectra(rng.standard_normal(3 * length, np.float32)))
         self._recorded = [
-            self.spectra(resample(samples[: 6 * length], round(speed * framing.rate), framing.rate))
+            self.spectra(at_speed(samples[: 6 * length], speed)[0])
             for samples in recordings
             for speed in _SPEEDS
         ]
@@ -55,11 +62,11 @@ class Scenery:
         return inner_spectra(samples, self.framing, self._window_power)
 
     def _crowd(self, speech: Sequence[Array], talkers: int, length: int, rng: np.random.Generator) -> Array:
-        total, rate = np.zeros(length, np.float32), self.framing.rate
+        total = np.zeros(length, np.float32)
         for _ in range(2 * talkers):  # utterances are about half pauses
             start = 0
             while start < length:
-                voice = resample(speech[rng.integers(len(speech))], round(rate * rng.uniform(0.75, 1.2)), rate)
+                voice = at_speed(speech[rng.integers(len(speech))], rng.uniform(0.8, 1.3))[0]
                 voice = voice[:: rng.choice([1, -1])][rng.integers(len(voice) // 2 + 1) :][: length - start]
                 total[start : start + len(voice)] += voice / (voice.std() + 1e-9)
                 start += max(len(voice), 1)
@@ -119,7 +126,8 @@ class Scenery:
             noise = self._generated(frames, rng)
         else:
             bank = self._recorded if kind > 0.55 else self._babble
-            noise = excerpt(bank[rng.integers(len(bank))], frames, rng) * self.colour(rng.uniform(0, 5), rng)
+            recording, direction = bank[rng.integers(len(bank))], rng.choice([1, 1, -1])
+            noise = excerpt(recording, frames, rng)[::direction] * self.colour(rng.uniform(0, 5), rng)
         if rng.random() < 0.35:
             seconds = frames * self.framing.shift / self.framing.rate
             noise *= gain_of(rng.uniform(1, 5) * wander(frames, seconds * np.exp(rng.uniform(-1, 3)), rng))[:, None]

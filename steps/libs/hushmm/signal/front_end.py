@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hushmm.base import Array, option
+from hushmm.base import Array, InputError, option
 from hushmm.signal.lpc import lpc_cepstra
 from hushmm.signal.mfcc import MfccOptions, add_deltas, mel_to_mfcc, power_to_mel
 from hushmm.signal.stft import FrameOptions, Framing
@@ -15,6 +15,17 @@ class FrontEndOptions(FrameOptions):
     front_end: str = option("lpcc", "Kind of cepstra.", choices=("lpcc", "mfcc"))
     cepstral_order: int = option(16, "Number of cepstra, besides the energy or C0.", 1, 22)
     preemphasis_coefficient: float = option(0.97, "Pre-emphasis.", 0, 1)
+    normalisation: str = option(
+        "sentence", "Subtract each sentence's mean, or standardise each speaker's features.", choices=("sentence", "speaker")
+    )
+
+    def prepare(self, statics: Array, delta_order: int) -> Array:
+        """Stored statics -> what the model sees. A speaker's normalisation is already in them."""
+        return (normalised if self.normalisation == "sentence" else add_deltas)(statics, delta_order)
+
+    def require_sentences(self) -> None:
+        if self.normalisation != "sentence":
+            raise InputError("a sentence's own noise HMM needs features with --normalisation=sentence")
 
 
 def static_features(power: Array, framing: Framing, options: FrontEndOptions) -> Array:

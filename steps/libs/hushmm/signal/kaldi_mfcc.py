@@ -10,6 +10,8 @@ from hushmm.signal.mfcc import ENERGY_FLOOR, INT16_SCALE, MfccOptions, mel_energ
 from hushmm.signal.mixing import seeded
 from hushmm.signal.stft import split_frames
 
+KALDI_RATE = 16000  # what a conf file with no --sample-frequency means to Kaldi
+
 
 @dataclass(frozen=True)
 class KaldiMfccOptions(MfccOptions):
