@@ -83,5 +83,6 @@ if stage 8 "recognition with compensated and adapted models"; then
 fi
 
 if stage 9 "results"; then
+  step steps/score_quality.py
   utils/write_results.py "${request[@]}"
 fi

@@ -19,11 +19,21 @@ from hushmm.recognition.adaptable import AdaptableRecogniser, Sentence, adapt
 
 
 def main(
-    options: AdaptationOptions, start: ModelIn, features: Rspecifier, text: Text, adapted: ModelOut, *, utt2spk: Utt2Spk = "", clean: Annotated[str, "rspecifier of the same sentences without the noise, to align on"] = ""
+    options: AdaptationOptions,
+    start: ModelIn,
+    features: Rspecifier,
+    text: Text,
+    adapted: ModelOut,
+    *,
+    utt2spk: Utt2Spk = "",
+    clean: Annotated[str, "rspecifier of the same sentences without the noise, to align on"] = "",
 ) -> None:
     model, transcripts = load_model(start, AdaptableRecogniser), read_transcripts(text)
     dim, order = model.features.cepstral_order + 1, model.recogniser.delta_order
-    statics, originals = Spool(read_features(features, dim)), Spool(read_features(clean, dim) if clean else ())
+    statics, originals = (
+        Spool(read_features(features, dim)),
+        Spool(read_features(clean, dim) if clean else ()),
+    )
     for key, matrix in statics.items():
         if key not in transcripts:
             raise InputError(f"{text} has no transcript for '{key}'")
@@ -32,10 +42,16 @@ def main(
     speakers, starts, means = speakers_of(utt2spk) or {key: key for key in statics}, model.speakers(), {}
     for speaker, keys in by_speaker(list(statics), speakers).items():
         sentences = {
-            key: Sentence(model.features.prepare(statics[key], order), transcripts[key], model.features.prepare(originals[key], order) if clean else None)
+            key: Sentence(
+                model.features.prepare(statics[key], order),
+                transcripts[key],
+                model.features.prepare(originals[key], order) if clean else None,
+            )
             for key in keys
         }
-        means[speaker] = adapt(model, for_utterance(starts, keys[0], speakers), sentences, options).means.astype("f")
+        means[speaker] = adapt(
+            model, for_utterance(starts, keys[0], speakers), sentences, options
+        ).means.astype("f")
     save_model(adapted, replace(model, adapted=means))
 
 

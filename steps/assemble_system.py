@@ -30,7 +30,10 @@ def main(
         raise InputError("--network and a --network-weight above 0 go together")
     model = load_model(clean_model, BlindRecogniser)
     scorer = load_model(Path(network), StateNetwork) if network else None
-    save_model(system, replace(model, compensation=compensation, environment=environment, decoding=decoding, network=scorer))
+    save_model(
+        system,
+        replace(model, compensation=compensation, environment=environment, decoding=decoding, network=scorer),
+    )
 
 
 if __name__ == "__main__":

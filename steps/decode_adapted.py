@@ -31,7 +31,11 @@ def main(
     mappings: Annotated[str, "folder from train_mapping.py or train_shared_mapping.py"] = "",
 ) -> None:
     model = load_model(recogniser, AdaptableRecogniser)
-    networks = speaker_networks(model, load_model(Path(mappings), NoiseMappings), options.other_speaker) if mappings else {}
+    networks = (
+        speaker_networks(model, load_model(Path(mappings), NoiseMappings), options.other_speaker)
+        if mappings
+        else {}
+    )
     statics = Spool(read_features(features, model.features.cepstral_order + 1))
     speakers, models = speakers_of(utt2spk) or {key: key for key in statics}, model.speakers()
     decode, found = Decoder(model.recogniser, decoding), {}

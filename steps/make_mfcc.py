@@ -16,7 +16,11 @@ from hushmm.signal.mfcc import add_deltas
 
 
 def main(
-    options: KaldiMfccOptions, audio: Utterances, mfcc: Wspecifier, *, delta_order: Annotated[int, "Orders of deltas to add."] = 0
+    options: KaldiMfccOptions,
+    audio: Utterances,
+    mfcc: Wspecifier,
+    *,
+    delta_order: Annotated[int, "Orders of deltas to add."] = 0,
 ) -> None:
     with write_table(mfcc, FEATURES) as write:
         for key, (samples, rate) in progress(read_utterances(audio)):

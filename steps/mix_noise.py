@@ -40,7 +40,10 @@ def main(
             with blame(f"{clean}: {key}"):
                 if not len(samples):
                     raise InputError("the audio is empty")
-                levels[key], draw = levels.get(key) or f"{active_level_db(samples, rate):.2f}", seeded(key, snr, "condition")
+                levels[key], draw = (
+                    levels.get(key) or f"{active_level_db(samples, rate):.2f}",
+                    seeded(key, snr, "condition"),
+                )
                 level = convert(levels[key], float) - snr - snr_spread * draw.uniform(-1, 1)
                 noise = recording(int(draw.integers(len(noises))), rate)
                 write(key, Audio(add_noise(samples, noise, level, seeded(key, snr)), rate))

@@ -4,7 +4,6 @@
 Example: steps/train_clean_model.py --config conf/mfcc.conf --sample-frequency=8000 ark:mfcc.ark data/train/text exp/clean
 """
 
-
 from hushmm.cli.command import (
     AlignmentsOut,
     Arpa,
@@ -40,8 +39,12 @@ def main(
 ) -> None:
     front_end, statics = mfcc_options.compensable(), read_features(mfcc, mfcc_options.num_ceps)
     front_end.framing()  # refuses a missing rate before the work, not after
-    features = Spool((key, add_deltas(level_free(matrix, front_end), options.delta_order)) for key, matrix in statics)
-    recogniser, aligned = train_recogniser(features, read_transcripts(text), options, *language_of(lexicon, arpa), report=log)
+    features = Spool(
+        (key, add_deltas(level_free(matrix, front_end), options.delta_order)) for key, matrix in statics
+    )
+    recogniser, aligned = train_recogniser(
+        features, read_transcripts(text), options, *language_of(lexicon, arpa), report=log
+    )
     write_entries(alignments, INT_VECTOR, aligned)
     save_model(model, BlindRecogniser(front_end, recogniser))
 

@@ -36,9 +36,18 @@ def main(
         for key, statics in sorted(read_features(features, model.features.cepstral_order + 1)):
             with blame(f"{features}: {key}"):
                 speakers = known or {key: key}
-                clean, profile = for_utterance(sources, key, speakers), noise_profile(statics, model.recogniser.delta_order)
-                wanted = for_utterance(targets, key, speakers) if targets else lpc_pmc(clean, model.lpc_typical(), profile)
-            examples.setdefault(speakers[key] if model.adapted else EVERYONE, []).append(Example(clean, profile, wanted.means))
+                clean, profile = (
+                    for_utterance(sources, key, speakers),
+                    noise_profile(statics, model.recogniser.delta_order),
+                )
+                wanted = (
+                    for_utterance(targets, key, speakers)
+                    if targets
+                    else lpc_pmc(clean, model.lpc_typical(), profile)
+                )
+            examples.setdefault(speakers[key] if model.adapted else EVERYONE, []).append(
+                Example(clean, profile, wanted.means)
+            )
     networks = {}
     for speaker, own in sorted(examples.items()):
         log(f"speaker {speaker}: {len(own)} examples")

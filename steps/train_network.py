@@ -5,7 +5,6 @@ It always hears generated noise and babble too, so the noises may be left out.
 Example: steps/train_network.py exp/clean data/train scp:exp/clean/ali.scp exp/network noise.wav
 """
 
-
 from hushmm.cli.command import ModelIn, ModelOut, Noises, Rspecifier, Utterances, log, run_step
 from hushmm.io.datadir import read_training_audio
 from hushmm.io.models import load_model, save_model

@@ -13,7 +13,12 @@ from hushmm.recognition.adaptable import AdaptableRecogniser, NoiseMappings
 
 
 def main(
-    options: SharedMappingOptions, si_model: ModelIn, audio: Utterances, alignments: Rspecifier, mapping: ModelOut, *noises: Noises
+    options: SharedMappingOptions,
+    si_model: ModelIn,
+    audio: Utterances,
+    alignments: Rspecifier,
+    mapping: ModelOut,
+    *noises: Noises,
 ) -> None:
     model = load_model(si_model, AdaptableRecogniser)
     model.features.require_sentences()

@@ -43,12 +43,20 @@ def main(
     alignments: AlignmentsOut = "",
 ) -> None:
     front_end.framing()  # refuses a missing rate before the work, not after
-    statics, language = Spool(read_features(features, front_end.cepstral_order + 1)), language_of(lexicon, arpa)
+    statics, language = (
+        Spool(read_features(features, front_end.cepstral_order + 1)),
+        language_of(lexicon, arpa),
+    )
     full = Spool((key, front_end.prepare(matrix, options.delta_order)) for key, matrix in statics.items())
     recogniser, aligned = train_recogniser(full, read_transcripts(text), options, *language, report=log)
     write_entries(alignments, INT_VECTOR, aligned)
     typical = average_profile([noise_profile(matrix, options.delta_order) for matrix in statics.values()])
-    save_model(model, AdaptableRecogniser(front_end, recogniser, regression_classes(recogniser, language[0], grouping), typical))
+    save_model(
+        model,
+        AdaptableRecogniser(
+            front_end, recogniser, regression_classes(recogniser, language[0], grouping), typical
+        ),
+    )
 
 
 if __name__ == "__main__":

@@ -11,7 +11,12 @@ from hushmm.cli.command import DataDir, run_step
 from hushmm.io.data_tools import read_tables, split, write_new
 
 
-def main(folder: DataDir, count: Annotated[int, "number of parts"], *, per_utt: Annotated[bool, "Ignore speakers."] = False) -> None:
+def main(
+    folder: DataDir,
+    count: Annotated[int, "number of parts"],
+    *,
+    per_utt: Annotated[bool, "Ignore speakers."] = False,
+) -> None:
     parts, root = split(read_tables(folder), count, per_utt), folder / f"split{count}{'utt' * per_utt}"
     shutil.rmtree(root, ignore_errors=True)
     for number, part in enumerate(parts, 1):

@@ -30,11 +30,16 @@ def noise_profile(statics: Array, delta_order: int) -> NoiseProfile:
         raise InputError("there are no frames to take a noise model from")
     features = normalised(statics, delta_order)
     order = by_loudness(features[:, 0])
-    pauses, loud = features[order[: int(_PAUSE_SHARE * len(order)) + 1]], features[order[-int(_SPEECH_SHARE * len(order)) - 1 :]]
+    pauses, loud = (
+        features[order[: int(_PAUSE_SHARE * len(order)) + 1]],
+        features[order[-int(_SPEECH_SHARE * len(order)) - 1 :]],
+    )
     noise, noisy = (np.exp(frames[:, 0], dtype=float).mean() for frames in (pauses, loud))
     speech = np.log(max(noisy - noise, 0.05 * noise))
     variance = np.maximum(pauses.var(axis=0), 0.02 * features.var(axis=0) + 1e-6)
-    return NoiseProfile(pauses.mean(axis=0), variance, float(np.log(noise)), float(speech), statics.mean(axis=0))
+    return NoiseProfile(
+        pauses.mean(axis=0), variance, float(np.log(noise)), float(speech), statics.mean(axis=0)
+    )
 
 
 def lpc_pmc(clean: Mixtures, typical: NoiseProfile, profile: NoiseProfile) -> Mixtures:
@@ -55,7 +60,9 @@ def lpc_pmc(clean: Mixtures, typical: NoiseProfile, profile: NoiseProfile) -> Mi
     noise[1:] += profile.offset[1:]
     noise[0] -= envelope_energy(noise)
     environment = Environment(noise, profile.variance.reshape(-1, size), np.zeros(size), np.zeros(size))
-    noisy = combine_dynamic(replace(clean, means=speech), environment, (forward[:size].astype("f"), inverse[:, :size].astype("f")))
+    noisy = combine_dynamic(
+        replace(clean, means=speech), environment, (forward[:size].astype("f"), inverse[:, :size].astype("f"))
+    )
     noisy.means[..., 0] += envelope_energy(noisy.means)
     noisy.means[..., 1:size] -= profile.offset[1:]
     return noisy

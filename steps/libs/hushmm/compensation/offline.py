@@ -30,7 +30,9 @@ def count_blocks(clean: Mixtures, options: MfccOptions) -> int:
     return blocks
 
 
-def for_noise(clean: Mixtures, options: MfccOptions, noise: Iterable[Array], method: str, gain_db: float = 0.0) -> Mixtures:
+def for_noise(
+    clean: Mixtures, options: MfccOptions, noise: Iterable[Array], method: str, gain_db: float = 0.0
+) -> Mixtures:
     """`noise` is audio at the level that the decoder will hear; the speech is `gain_db` louder than the model's."""
     blocks, matrices = count_blocks(clean, options), dct_matrices(options)
     statics = (mel_to_mfcc(mel_energies(samples, options, options.framing()), options) for samples in noise)
@@ -39,5 +41,7 @@ def for_noise(clean: Mixtures, options: MfccOptions, noise: Iterable[Array], met
         raise InputError("the noise sample is shorter than ten frames")
     mean, variance = pooled_moments(features)
     channel = matrices[0].sum(axis=1) * gain_db * np.log(10) / 10
-    environment = Environment(mean[: options.num_ceps], variance.reshape(blocks, -1) + MIN_VARIANCE, channel, channel)
+    environment = Environment(
+        mean[: options.num_ceps], variance.reshape(blocks, -1) + MIN_VARIANCE, channel, channel
+    )
     return compensate(clean, environment, matrices, method, VtsOptions())

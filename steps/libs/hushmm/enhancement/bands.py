@@ -53,11 +53,13 @@ def filterbank(rate: int) -> Filterbank:
     centres = CENTRES[rate / 2 > CENTRES]
     weights = triangles(hertz.clip(max=centres[-1]), np.concatenate([[-1], centres, [rate]]))
     weights = np.pad(weights, ((0, 0), (0, NUM_BANDS - len(centres))))
-    return Filterbank(framing, weights / np.maximum(weights.sum(axis=0), 1e-6), np.ascontiguousarray(weights.T))
+    return Filterbank(
+        framing, weights / np.maximum(weights.sum(axis=0), 1e-6), np.ascontiguousarray(weights.T)
+    )
 
 
-def _sliding(operation: np.ufunc, values: Array, reach: int) -> Array:
-    """The minimum or maximum over each row and `reach` rows either side, by doubling."""
+def sliding(operation: np.ufunc, values: Array, reach: int) -> Array:
+    """The minimum, maximum or centre-heavy sum over each row and `reach` rows either side, by doubling."""
     padded, width = values.take(np.arange(-reach, len(values) + reach), axis=0, mode="clip"), 1
     while width < 2 * reach + 1:
         step = min(width, 2 * reach + 1 - width)
@@ -74,7 +76,7 @@ def in_groups(frames: Array) -> Array:
 
 def local_level(groups: Array) -> Array:
     """The greatest mean band energy within about 1.5 s, as (groups, 1)."""
-    return _sliding(np.maximum, groups.mean(axis=(1, 2)), _LEVEL_REACH)[:, None] + 1e-30
+    return sliding(np.maximum, groups.mean(axis=(1, 2)), _LEVEL_REACH)[:, None] + 1e-30
 
 
 def track_floor(groups: Array) -> Array:
@@ -83,10 +85,10 @@ def track_floor(groups: Array) -> Array:
     Unlike a plain running minimum, this follows a jump in the noise at once. Digital silence is ignored.
     """
     means = groups.mean(axis=1)
-    gaps = _sliding(np.maximum, ~groups.any(axis=2).all(axis=1), 1)
-    lowest = _sliding(np.minimum, np.where(gaps[:, None], np.float32(np.inf), means), _FLOOR_REACH)
+    gaps = sliding(np.maximum, ~groups.any(axis=2).all(axis=1), 1)
+    lowest = sliding(np.minimum, np.where(gaps[:, None], np.float32(np.inf), means), _FLOOR_REACH)
     lowest[np.isinf(lowest)] = 0
-    return _sliding(np.maximum, lowest, _FLOOR_REACH)
+    return sliding(np.maximum, lowest, _FLOOR_REACH)
 
 
 def floored_log(energies: Array, level: Array) -> Array:

@@ -1,13 +1,14 @@
 """Band gains for a stretch of a recording, from the recording alone."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from hushmm.base import Array, Options, option
 from hushmm.compensation.environment import EnvironmentOptions, first_guess, fit_environment
 from hushmm.compensation.pmc import PmcOptions, compose
-from hushmm.enhancement.bands import NUM_BANDS, floored_log, in_groups, local_level, track_floor
+from hushmm.enhancement.bands import NUM_BANDS, floored_log, in_groups, local_level, sliding, track_floor
 from hushmm.enhancement.estimators import EstimatorOptions, make_estimator
 from hushmm.enhancement.posteriors import PosteriorOptions, gaussian_posteriors
 from hushmm.hmm.ergodic import SILENCE, Hmm
@@ -15,11 +16,12 @@ from hushmm.hmm.estimation import flat_mixtures
 from hushmm.hmm.forward_backward import forward_backward
 from hushmm.hmm.gaussians import Mixtures
 from hushmm.network.layers import Network, log_softmax
-from hushmm.signal.cepstrum import cepstral_matrices, power_to_cepstra
+from hushmm.signal.cepstrum import cepstra_to_power, cepstral_matrices, power_to_cepstra
 
 STRIDE = 2  # frames in each of the network's rows
 COMPRESSION = 0.4  # the network works on amplitudes raised to this power
 NUM_INPUTS = STRIDE * NUM_BANDS + NUM_BANDS // 2
+_NOISE_REACH, _CHANNEL_REACH = 8, 16  # groups of frames
 _STEP_FRAMES = 64  # the paper's estimators get a new noise model this often
 
 
@@ -29,8 +31,8 @@ class EnhanceOptions(Options):
         "hybrid", "The network with the HMM, or one of the paper's two.", choices=("hybrid", "linear", "mmse")
     )
     max_attenuation: float = option(50.0, "Most that any band is turned down, in dB.", 0, 200)
-    presence_weight: float = option(0.5, "How far the HMM's speech presence scales the hybrid's gains.", 0, 1)
-    gain_power: float = option(1.0, "Power that the hybrid's gains are raised to.", 0.1, 4)
+    network_power: float = option(0.8, "Power of the network's gain in the hybrid's.", 0, 4)
+    hmm_power: float = option(0.2, "Power of the HMM's Wiener gain in the hybrid's.", 0, 4)
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,11 @@ class Enhancer:
     speech: Hmm  # on the full cepstrum of the band energies
     network: Network  # rows of STRIDE frames -> their gain logits, then the HMM's state logits
 
+    @cached_property
+    def spectra(self) -> Array:
+        """Each state's typical band energies (states, bands)."""
+        return cepstra_to_power(self.speech.mixtures.merged().means[:, 0]).astype("f")
+
 
 def network_inputs(energies: Array, noise: Array | None = None) -> Array:
     """Each band's height above the noise floor, and the floor's depth below the level. Scale drops out.
@@ -48,7 +55,9 @@ def network_inputs(energies: Array, noise: Array | None = None) -> Array:
     """
     groups = in_groups(energies)
     level = local_level(groups)
-    floor = floored_log(track_floor(groups) if noise is None else np.median(track_floor(in_groups(noise)), axis=0), level)
+    floor = floored_log(
+        track_floor(groups) if noise is None else np.median(track_floor(in_groups(noise)), axis=0), level
+    )
     heights = floored_log(groups, level[:, None])
     heights -= floor[:, None] + 1
     heights *= 0.4
@@ -66,14 +75,31 @@ def split_outputs(outputs: Array) -> tuple[Array, Array]:
     return compressed.reshape(-1, NUM_BANDS), outputs[:, STRIDE * NUM_BANDS :]
 
 
-def _hybrid(model: Enhancer, energies: Array, noise: Array | None, options: EnhanceOptions) -> tuple[Array, Array]:
+def _hmm_log_gains(model: Enhancer, energies: Array, compressed: Array, states: Array) -> Array:
+    """Wiener gains from the HMM's spectra. All arrays are by groups of frames.
+
+    The noise is averaged where the network and the HMM agree that there is no speech. The level and channel
+    are what makes the HMM's spectra add up to the speech that the network lets through.
+    """
+    unspoken = np.square(np.square(1 - compressed)) * (states[:, SILENCE, None] + 0.1) + 1e-9
+    noise = sliding(np.add, unspoken * energies, _NOISE_REACH) / sliding(np.add, unspoken, _NOISE_REACH)
+    prior, passed = states @ model.spectra, np.exp(2 / COMPRESSION * np.log(compressed + 1e-3)) * energies
+    prior *= sliding(np.add, passed, _CHANNEL_REACH) / sliding(np.add, prior, _CHANNEL_REACH)
+    # Where the network finds nothing to remove, there is no noise to speak of.
+    noise = np.minimum(noise, 4 * (energies - passed).clip(0))
+    return np.log((prior + 1e-30) / (prior + noise + 1e-30)) / 2
+
+
+def _hybrid(
+    model: Enhancer, energies: Array, noise: Array | None, options: EnhanceOptions
+) -> tuple[Array, Array]:
     compressed, logits = split_outputs(model.network(network_inputs(energies, noise)))
-    states = forward_backward(model.speech.graph, log_softmax(logits)).pdfs
-    presence = np.repeat(1 - states[:, SILENCE], STRIDE).astype("f")[: len(energies)]
-    gains = np.exp(np.log(compressed[: len(energies)] + 1e-6) * (options.gain_power / COMPRESSION))
-    # Where the network lets a frame through whole, it has found no noise to remove.
-    doubt = (1 - presence) * (1 - gains.mean(axis=1))
-    return gains * (1 - options.presence_weight * doubt)[:, None], presence
+    posteriors = forward_backward(model.speech.graph, log_softmax(logits)).pdfs.astype("f")
+    states = np.repeat(posteriors, STRIDE, axis=0)
+    log_gains = in_groups(np.log(compressed + 1e-6) * (options.network_power / COMPRESSION))
+    grouped = (in_groups(values).mean(axis=1) for values in (energies, compressed, states))
+    log_gains += options.hmm_power * _hmm_log_gains(model, *grouped)[:, None]
+    return np.exp(log_gains.reshape(-1, NUM_BANDS)[: len(energies)]), 1 - states[: len(energies), SILENCE]
 
 
 def _paper_window(speech: Hmm, energies: Array, noise: Array | None, estimator: str) -> tuple[Array, Array]:
@@ -98,7 +124,9 @@ def _paper_window(speech: Hmm, energies: Array, noise: Array | None, estimator: 
     return np.sqrt(np.minimum(estimate / power, 1)), 1 - posteriors[:, : model.num_silent].sum(axis=1)
 
 
-def estimate_gains(model: Enhancer, energies: Array, noise: Array | None, options: EnhanceOptions) -> tuple[Array, Array]:
+def estimate_gains(
+    model: Enhancer, energies: Array, noise: Array | None, options: EnhanceOptions
+) -> tuple[Array, Array]:
     """Band energies (frames, bands) -> amplitude gains of that shape, and each frame's speech presence."""
     if options.estimator == "hybrid":
         gains, presence = _hybrid(model, energies, noise, options)
@@ -106,6 +134,8 @@ def estimate_gains(model: Enhancer, energies: Array, noise: Array | None, option
         gains, presence = np.empty_like(energies), np.empty(len(energies), np.float32)
         for start in range(0, len(energies), _STEP_FRAMES):
             first, step = max(start - _STEP_FRAMES, 0), slice(start, start + _STEP_FRAMES)
-            window = _paper_window(model.speech, energies[first : step.stop + _STEP_FRAMES], noise, options.estimator)
+            window = _paper_window(
+                model.speech, energies[first : step.stop + _STEP_FRAMES], noise, options.estimator
+            )
             gains[step], presence[step] = (values[start - first :][:_STEP_FRAMES] for values in window)
     return np.maximum(gains, 10 ** (-options.max_attenuation / 20), out=gains), presence

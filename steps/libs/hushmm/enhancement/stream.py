@@ -28,7 +28,9 @@ def _chunks(blocks: Iterable[Array], shift: int) -> Iterator[Array]:
             yield held[:, :size]
             held = held[:, size - shift :]
     if held is not None and held.size:
-        held = np.pad(held, ((0, 0), (0 if mirrored else shift, shift + -held.shape[1] % shift)), mode="reflect")
+        held = np.pad(
+            held, ((0, 0), (0 if mirrored else shift, shift + -held.shape[1] % shift)), mode="reflect"
+        )
         yield held
 
 
@@ -104,7 +106,9 @@ def _scaled_chunks(
         first = _CHUNK_FRAMES * (len(energies) - len(waiting))
         for channel, parts in enumerate(zip(*energies, strict=True)):
             heard = np.vstack(parts)
-            gains, presence = estimate_gains(model, heard, noise[channel % len(noise)] if noise else None, options)
+            gains, presence = estimate_gains(
+                model, heard, noise[channel % len(noise)] if noise else None, options
+            )
             end = first
             for spectra in waiting[:count]:
                 start, end = end, end + len(spectra[channel])

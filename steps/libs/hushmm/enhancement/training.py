@@ -18,7 +18,7 @@ from hushmm.enhancement.bands import (
 from hushmm.enhancement.gains import COMPRESSION, NUM_INPUTS, STRIDE, Enhancer, network_inputs, split_outputs
 from hushmm.hmm.ergodic import SILENCE, Hmm, HmmOptions, train_hmm
 from hushmm.network.layers import Network, random_network
-from hushmm.network.trainer import Batch, TrainingOptions, cross_entropy, squared_error, train_network
+from hushmm.network.trainer import Batch, Loss, TrainingOptions, cross_entropy, squared_error, train_network
 from hushmm.signal.augmentation import Scenery, active_power, at_speed, gain_of, talkers, wander
 from hushmm.signal.cepstrum import power_to_cepstra
 from hushmm.signal.mixing import seeded
@@ -36,14 +36,18 @@ class EnhancerOptions(TrainingOptions):
     steps: int = option(400, "Updates of the network.", 1)
     learning_rate: float = option(0.0005, "Peak step size.", 0, 1)
     width: int = option(160, "Units in each hidden layer of a new network.", 1, 4096)
-    reaches: tuple[int, ...] = option((0, 1, 2, 4, 8), "Each hidden layer's look back and ahead, in 2 frames.", 0, 8)
+    reaches: tuple[int, ...] = option(
+        (0, 1, 2, 4, 8), "Each hidden layer's look back and ahead, in 2 frames.", 0, 8
+    )
     state_weight: float = option(0.002, "Weight of the HMM's states in the network's loss.", 0, 10)
 
 
 def pieces(recordings: Iterable[tuple[str, Array]]) -> Iterator[tuple[str, Array]]:
     """Recordings cut to a few seconds, without their offset. Digital silence and scraps teach nothing."""
     for key, samples in recordings:
-        for number, piece in enumerate(np.array_split(samples, len(samples) // (_PIECE_SECONDS * MODEL_RATE) + 1)):
+        for number, piece in enumerate(
+            np.array_split(samples, len(samples) // (_PIECE_SECONDS * MODEL_RATE) + 1)
+        ):
             if len(piece) >= MODEL_RATE // 8 and np.ptp(piece) > 0:
                 yield f"{key} {number}", piece - piece.mean()
 
@@ -53,12 +57,31 @@ def _clean_cepstra(spectra: Array) -> Array:
     return power_to_cepstra(np.exp(floored_log(energies, np.float32(active_power(spectra)))))
 
 
+def enhancement_loss(states: Array, heard: Array, wanted: Array, state_weight: float) -> Loss:
+    """Squared error of the compressed amplitudes (frames, bands), plus cross-entropy of the rows' states."""
+
+    def loss(outputs: Array) -> tuple[float, Array]:
+        gains, logits = split_outputs(outputs)
+        error, slope = squared_error(wanted, _BAND_WEIGHTS)(gains * heard)
+        surprise, state_slope = cross_entropy(states)(logits)
+        slope *= 2 * heard * gains * (1 - gains)
+        return error + state_weight * surprise, np.hstack(
+            [slope.reshape(len(outputs), -1), state_weight * state_slope]
+        )
+
+    return loss
+
+
 class _Examples:
-    def __init__(self, audio: Mapping[str, Array], scenery: Scenery, speech: Hmm, state_weight: float) -> None:
+    def __init__(
+        self, audio: Mapping[str, Array], scenery: Scenery, speech: Hmm, state_weight: float
+    ) -> None:
         self._audio, self._keys, self._scenery, self._state_weight = audio, list(audio), scenery, state_weight
         self._bank = filterbank(MODEL_RATE)
         self._states = {
-            key: speech.occupancy(_clean_cepstra(scenery.spectra(samples)))[0].pdfs.argmax(axis=1).astype(np.int16)
+            key: speech.occupancy(_clean_cepstra(scenery.spectra(samples)))[0]
+            .pdfs.argmax(axis=1)
+            .astype(np.int16)
             for key, samples in audio.items()
         }
 
@@ -77,7 +100,9 @@ class _Examples:
                 break
         count = min(sum(map(len, parts)), 320) // GROUP * GROUP
         speech = np.vstack(parts)[:count] * self._scenery.colour(rng.uniform(0, 6), rng)
-        return speech * gain_of(rng.uniform(0, 4) * wander(count, count / 40, rng))[:, None], np.hstack(labels)[:count]
+        return speech * gain_of(rng.uniform(0, 4) * wander(count, count / 40, rng))[:, None], np.hstack(
+            labels
+        )[:count]
 
     def _example(self, rng: np.random.Generator) -> tuple[Array, ...]:
         """Inputs and states by row; then compressed noisy and target amplitudes by frame."""
@@ -89,13 +114,18 @@ class _Examples:
             noise *= response if rng.random() < 0.7 else 1
         if rng.random() < 0.5:  # as at 8 kHz
             speech[:, speech.shape[1] // 2 + 1 :] = noise[:, speech.shape[1] // 2 + 1 :] = 0
-        power, snr = active_power(speech), rng.uniform(-7, 20) if kind < 0.8 else rng.uniform(15, 35) if kind < 0.9 else np.inf
+        power, snr = (
+            active_power(speech),
+            rng.uniform(-7, 20) if kind < 0.8 else rng.uniform(15, 35) if kind < 0.9 else np.inf,
+        )
         noise *= (power / 10 ** (snr / 10) / (np.vdot(noise, noise).real / noise.size + 1e-20)) ** 0.5
         if rng.random() < 0.1:
             noise[rng.integers(len(noise)) :] *= 10 ** rng.uniform(-0.9, 0.6)
         if kind < 0.03:
             speech, states = 0 * speech, np.full_like(states, SILENCE)
-        noisy, clean, added = (self._bank.energies(spectra) / power for spectra in (speech + noise, speech, noise))
+        noisy, clean, added = (
+            self._bank.energies(spectra) / power for spectra in (speech + noise, speech, noise)
+        )
         coherence = ((noisy + clean - added) / (2 * np.sqrt(noisy * clean) + 1e-15)).clip(-1, 1)
         heard, wanted = (np.exp(COMPRESSION / 2 * np.log(energies + 1e-20)) for energies in (noisy, clean))
         return network_inputs(noisy), states[::STRIDE], heard, wanted * (1 + _PHASE_SHARE * (coherence - 1))
@@ -105,17 +135,10 @@ class _Examples:
         while sum(len(example[2]) for example in examples) < _BATCH_FRAMES:
             examples.append(self._example(rng))
         sizes = [_BATCH_FRAMES // STRIDE] * 2 + [_BATCH_FRAMES] * 2
-        inputs, states, heard, wanted = (np.concatenate(part)[:size] for *part, size in zip(*examples, sizes, strict=True))
-
-        def loss(outputs: Array) -> tuple[float, Array]:
-            gains, logits = split_outputs(outputs)
-            error, slope = squared_error(wanted, _BAND_WEIGHTS)(gains * heard)
-            surprise, state_slope = cross_entropy(states)(logits)
-            slope *= 2 * heard * gains * (1 - gains)
-            slopes = [slope.reshape(len(outputs), -1), self._state_weight * state_slope]
-            return 100 * (error + self._state_weight * surprise), np.hstack(slopes)
-
-        return inputs, loss
+        inputs, states, heard, wanted = (
+            np.concatenate(part)[:size] for *part, size in zip(*examples, sizes, strict=True)
+        )
+        return inputs, enhancement_loss(states, heard, wanted, self._state_weight)
 
 
 def train_enhancer(
@@ -133,9 +156,18 @@ def train_enhancer(
     speech = train_hmm([_clean_cepstra(scenery.spectra(samples)) for samples in sample], HmmOptions(), report)
     outputs = STRIDE * NUM_BANDS + len(speech.mixtures.weights)
     if start is None:
-        network = random_network(NUM_INPUTS, options.width, options.reaches or (0,), outputs, seeded(options.seed))
+        network = random_network(
+            NUM_INPUTS, options.width, options.reaches or (0,), outputs, seeded(options.seed)
+        )
     else:
-        network = Network([replace(layer, weights=layer.weights.copy(), biases=layer.biases.copy()) for layer in start.layers])
-        network.layers[-1].weights[..., STRIDE * NUM_BANDS :] = 0  # the new HMM's states are not the old one's
+        network = Network(
+            [
+                replace(layer, weights=layer.weights.copy(), biases=layer.biases.copy())
+                for layer in start.layers
+            ]
+        )
+        network.layers[-1].weights[..., STRIDE * NUM_BANDS :] = (
+            0  # the new HMM's states are not the old one's
+        )
     train_network(network, _Examples(audio, scenery, speech, options.state_weight).draw, options, report)
     return Enhancer(speech, network)

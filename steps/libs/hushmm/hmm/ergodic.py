@@ -60,7 +60,9 @@ def baum_welch_pass(hmm: Hmm, utterances: Iterable[Array], variance_floor: Array
     """The re-estimated model, and the log-likelihood per frame of the given one."""
     statistics, crossings, log_likelihood = accumulate(hmm, utterances)
     counts = np.maximum(crossings, _TRANSITION_FLOOR * (1 + crossings.sum(axis=1, keepdims=True)))
-    updated = Hmm(counts / counts.sum(axis=1, keepdims=True), update(hmm.mixtures, statistics, variance_floor))
+    updated = Hmm(
+        counts / counts.sum(axis=1, keepdims=True), update(hmm.mixtures, statistics, variance_floor)
+    )
     return updated, log_likelihood / crossings.sum()
 
 

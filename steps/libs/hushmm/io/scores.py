@@ -26,12 +26,14 @@ def read_tsv(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(io.StringIO(decode(stream.read())), delimiter="\t"))
 
 
-def count_cells(counts: Array) -> list[object]:
+def count_cells(counts: Array) -> list[str]:
     """The totals of (utterances, 4) counts, and their WER."""
-    return [*counts.sum(axis=0).tolist(), f"{error_rate(counts):.2f}"]
+    return [*map(str, counts.sum(axis=0)), f"{error_rate(counts):.2f}"]
 
 
-def write_scores(folder: Path, references: Transcripts, hypotheses: Transcripts, utt2spk: Mapping[str, str]) -> str:
+def write_scores(
+    folder: Path, references: Transcripts, hypotheses: Transcripts, utt2spk: Mapping[str, str]
+) -> str:
     """Returns the text of the `wer` file."""
     counts = count_errors(references, hypotheses)
     pairs = {key: align_words(words, hypotheses[key]) for key, words in references.items()}
@@ -43,7 +45,9 @@ def write_scores(folder: Path, references: Transcripts, hypotheses: Transcripts,
     ]
     per_speaker = [[name, *count_cells(counts[speakers == name])] for name in np.unique(speakers)]
     per_pair = [[count, said or GAP, heard or GAP] for (said, heard), count in confusions.most_common()]
-    write_tsv(folder / "per_utt.tsv", [["utterance", *COUNT_COLUMNS, "reference", "hypothesis"], *per_utterance])
+    write_tsv(
+        folder / "per_utt.tsv", [["utterance", *COUNT_COLUMNS, "reference", "hypothesis"], *per_utterance]
+    )
     write_tsv(folder / "per_spk.tsv", [["speaker", *COUNT_COLUMNS, "wer"], *per_speaker])
     write_tsv(folder / "confusions.tsv", [["count", "reference", "hypothesis"], *per_pair])
     text = "".join(line + "\n" for line in wer_lines(counts))

@@ -35,13 +35,6 @@ class Layer:
 class Network:
     layers: list[Layer]  # the last is linear
 
-    @property
-    def reach(self) -> int:
-        return sum(layer.reach for layer in self.layers)
-
-    def parameters(self) -> list[Array]:
-        return [array for layer in self.layers for array in (layer.weights, layer.biases)]
-
     def __call__(self, inputs: Array, trace: list[tuple[Array, Array]] | None = None) -> Array:
         """The outputs. `trace` collects what `gradients` needs."""
         for layer in self.layers:
@@ -56,11 +49,13 @@ class Network:
         return inputs
 
     def gradients(self, trace: list[tuple[Array, Array]], slope: Array) -> list[Array]:
-        """The loss's gradient for each of `parameters`, from its gradient for the outputs."""
+        """The loss's gradient for each layer's weights and biases in turn, from its gradient for the outputs."""
         found: list[Array] = []
         for layer, (inputs, active) in zip(self.layers[::-1], trace[::-1], strict=True):
             inner = slope if layer is self.layers[-1] else slope * active
-            taps = [inputs.mT @ inner] + [inputs[source].mT @ inner[target] for source, target in layer.shifts()]
+            taps = [inputs.mT @ inner] + [
+                inputs[source].mT @ inner[target] for source, target in layer.shifts()
+            ]
             found += [inner.sum(axis=-2, keepdims=True), np.stack(taps)]
             if layer is not self.layers[0]:
                 below = inner @ layer.weights[0].mT
@@ -71,7 +66,12 @@ class Network:
 
 
 def random_network(
-    inputs: int, width: int, reaches: Sequence[int], outputs: int, rng: np.random.Generator, stack: tuple[int, ...] = ()
+    inputs: int,
+    width: int,
+    reaches: Sequence[int],
+    outputs: int,
+    rng: np.random.Generator,
+    stack: tuple[int, ...] = (),
 ) -> Network:
     """One hidden layer for each reach. All but the first are residual, and the output starts near zero."""
 
@@ -81,7 +81,9 @@ def random_network(
         return Layer(weights.astype("f"), np.zeros((*stack, 1, fan_out), "f"), reach, residual)
 
     hidden = [layer(width, width, reach, 0.5, True) for reach in reaches[1:]]
-    return Network([layer(inputs, width, reaches[0], 1, False), *hidden, layer(width, outputs, 0, 0.05, False)])
+    return Network(
+        [layer(inputs, width, reaches[0], 1, False), *hidden, layer(width, outputs, 0, 0.05, False)]
+    )
 
 
 def log_softmax(outputs: Array) -> Array:

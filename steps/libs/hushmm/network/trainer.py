@@ -88,7 +88,11 @@ def train_network(
     """Train in place. Each update takes two batches from `draw`, on a thread each."""
     optimisers = [
         # The networks of a stack have nothing in common to rotate by.
-        _Optimiser(values, values is layer.weights and values.ndim == 3, options.weight_decay * (values is layer.weights))
+        _Optimiser(
+            values,
+            values is layer.weights and values.ndim == 3,
+            options.weight_decay * (values is layer.weights),
+        )
         for layer in network.layers
         for values in (layer.weights, layer.biases)
     ]
@@ -101,7 +105,11 @@ def train_network(
 
     def update(optimiser: _Optimiser, parts: tuple[Array, ...], step: int) -> None:
         done = step / options.steps
-        optimiser.update(sum(parts[1:], parts[0]), step, options.learning_rate * min(0.05 + done / 0.03, 1, (1 - done) / 0.7))
+        optimiser.update(
+            sum(parts[1:], parts[0]),
+            step,
+            options.learning_rate * min(0.05 + done / 0.03, 1, (1 - done) / 0.7),
+        )
 
     losses = []
     with ThreadPoolExecutor(_SHARDS) as pool:
@@ -112,5 +120,5 @@ def train_network(
             list(pool.map(update, optimisers, zip(*gradients, strict=True), [step] * len(optimisers)))
             losses += values
             if (step + 1) % 100 == 0 or step + 1 == options.steps:
-                report(f"step {step + 1} of {options.steps}: loss {np.mean(losses):.4f}")
+                report(f"step {step + 1} of {options.steps}: loss {np.mean(losses):.4g}")
                 losses = []

@@ -51,6 +51,16 @@ class Result:
     scoring: Task
     given: str  # what the system knows about the test audio
     enhanced: Task | None = None
+    posteriors: Task | None = None
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a system of per-state networks learned from."""
+
+    noises: tuple[str, ...]
+    snrs: tuple[float, ...]
+    other_speaker: bool
 
 
 def is_field(noise: str) -> bool:
@@ -71,6 +81,8 @@ class Experiment:
         self.data, self.exp = (Path(request.out, part, self.variant) for part in ("data", "exp"))
         self.plan = Plan()
         self.results: list[Result] = []
+        self.networks: dict[str, Training] = {}
+        self.quality: dict[str, dict[tuple[str, float], Task]] = {}  # by system, then noise and SNR
         self._settings: dict[str, list[Setting]] = {}
 
     def conf(self, name: str, *groups: type[Options], kind: str = "") -> list[Setting]:
@@ -91,7 +103,7 @@ class Experiment:
         return apply_settings(defaults, self.conf(name, type(defaults)))
 
     def score(
-        self, system: str, condition: Condition, decode: Task, given: str = "", enhanced: Task | None = None
+        self, system: str, condition: Condition, decode: Task, given: str = "", *by_products: Task
     ) -> None:
         scoring = self.plan.add(
             decode.stage,
@@ -102,7 +114,7 @@ class Experiment:
             HERE,
             utt2spk=condition.data.file("utt2spk"),
         )
-        self.results.append(Result(system, condition, scoring, given, enhanced))
+        self.results.append(Result(system, condition, scoring, given, *by_products))
 
 
 HYPOTHESES: Ref = new_file("hyp.txt", "ark,t:")

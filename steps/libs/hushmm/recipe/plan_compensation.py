@@ -1,5 +1,7 @@
 """Stage 8's blind systems, pmc, vts and robust, and their training."""
 
+import zlib
+
 from hushmm.compensation.environment import EnvironmentOptions
 from hushmm.io.conf import Setting, apply_settings
 from hushmm.network.trainer import TrainingOptions
@@ -19,7 +21,9 @@ GROUPS = _SYSTEM_GROUPS + _NETWORK_GROUPS
 
 def clean_model(run: Experiment) -> Task:
     train, front_end = data_set(run, "train"), run.options("mfcc", KaldiMfccOptions(run.recipe.sample_rate))
-    mfcc = run.plan.add(1, "steps/make_mfcc.py", run.exp / "mfcc" / "train", train, new_table("feats"), options=[front_end])
+    mfcc = run.plan.add(
+        1, "steps/make_mfcc.py", run.exp / "mfcc" / "train", train, new_table("feats"), options=[front_end]
+    )
     return run.plan.add(
         2,
         "steps/train_clean_model.py",
@@ -32,14 +36,15 @@ def clean_model(run: Experiment) -> Task:
 
 
 def _network(run: Experiment, settings: list[Setting]) -> Task:
-    clean = clean_model(run)
+    """The folder is named by the options, so that systems which agree on them share one network."""
+    clean, options = clean_model(run), [apply_settings(group(), settings) for group in _NETWORK_GROUPS]
     return run.plan.add(
         2,
         "steps/train_network.py",
-        run.exp / "network",
+        run.exp / f"network_{zlib.crc32(repr(options).encode()):08x}",
         *(clean, data_set(run, "train"), clean.table("ali"), HERE),
         *seen_noises(run),
-        options=[apply_settings(group(), settings) for group in _NETWORK_GROUPS],
+        options=options,
     )
 
 
@@ -51,9 +56,13 @@ def plan_system(run: Experiment, system: str, settings: list[Setting], condition
         run.exp / system,
         *(clean_model(run), HERE),
         options=[apply_settings(group(), settings) for group in _SYSTEM_GROUPS],
-        network=_network(run, settings) if apply_settings(CompensationOptions(), settings).network_weight else None,
+        network=_network(run, settings)
+        if apply_settings(CompensationOptions(), settings).network_weight
+        else None,
     )
     for condition in conditions:
         folder = model.folder / f"decode_{condition.name}"
-        decode = run.plan.add(8, "steps/decode_audio.py", folder, model, condition.data, HYPOTHESES, ctm=new_file("words.ctm"))
+        decode = run.plan.add(
+            8, "steps/decode_audio.py", folder, model, condition.data, HYPOTHESES, ctm=new_file("words.ctm")
+        )
         run.score(system, condition, decode)

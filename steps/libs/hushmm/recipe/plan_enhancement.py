@@ -25,7 +25,14 @@ class EnhancerOptions(Options):
 
 
 BASELINE_GROUPS = (DecodeOptions,)
-ENHANCER_GROUPS = (EnhancerOptions, PmcOptions, PosteriorOptions, EstimatorOptions, SilenceOptions, DecodeOptions)
+ENHANCER_GROUPS = (
+    EnhancerOptions,
+    PmcOptions,
+    PosteriorOptions,
+    EstimatorOptions,
+    SilenceOptions,
+    DecodeOptions,
+)
 
 
 def _frames(run: Experiment) -> FrameOptions:
@@ -165,4 +172,4 @@ def plan_enhancer(run: Experiment, system: str, settings: list[Setting], conditi
         decoding = [chosen[DecodeOptions], chosen[SilenceOptions]]
         decode = _decode(run, system, condition, mfcc, decoding, posteriors.table("silence"))
         given = ["speaker"] * run.recipe.per_speaker + ["oracle noise level"] * condition.on_grid
-        run.score(system, condition, decode, ", ".join(given), audio)
+        run.score(system, condition, decode, ", ".join(given), audio, posteriors)

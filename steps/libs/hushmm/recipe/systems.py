@@ -9,6 +9,7 @@ from hushmm.io.conf import Setting, apply_settings
 from hushmm.recipe import plan_adaptation, plan_compensation, plan_data, plan_enhancement
 from hushmm.recipe.description import check_name
 from hushmm.recipe.experiment import Condition, Experiment, Request, is_field
+from hushmm.recipe.quality import plan_quality
 
 
 class Method(NamedTuple):
@@ -27,7 +28,9 @@ METHODS = {
 @dataclass(frozen=True)
 class SystemOptions(Options):
     method: str = option("enhance", "How the system is built.", choices=tuple(METHODS))
-    conditions: str = option("all", "Run on the field mixtures, on the others, or on both.", choices=("field", "fixed", "all"))
+    conditions: str = option(
+        "all", "Run on the field mixtures, on the others, or on both.", choices=("field", "fixed", "all")
+    )
 
 
 def plan_experiment(request: Request) -> Experiment:
@@ -37,6 +40,9 @@ def plan_experiment(request: Request) -> Experiment:
         settings = run.conf(check_name("system", system), kind="system")
         options = apply_settings(SystemOptions(), settings)
         method = METHODS[options.method]
-        own = [c for c in conditions if options.conditions in ("all", "field" if is_field(c.noise) else "fixed")]
+        own = [
+            c for c in conditions if options.conditions in ("all", "field" if is_field(c.noise) else "fixed")
+        ]
         method.plan(run, system, run.conf(system, SystemOptions, *method.groups), own)
+    plan_quality(run)
     return run

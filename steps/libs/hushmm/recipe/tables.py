@@ -9,7 +9,7 @@ import numpy as np
 from hushmm.base import Array
 from hushmm.io.conf import spell
 from hushmm.recipe.description import Recipe
-from hushmm.recipe.experiment import CLEAN
+from hushmm.recipe.experiment import CLEAN, is_field
 from hushmm.recipe.layout import Table
 from hushmm.recognition.scoring import error_rate, interval
 
@@ -35,7 +35,9 @@ def pooled(scores: Iterable[Score]) -> Array:
 def wer_cell(scores: Iterable[Score], with_interval: bool = False) -> str:
     if not len(counts := pooled(scores)):
         return "-"
-    return f"{error_rate(counts):.1f}" + (" [{:.1f}, {:.1f}]".format(*interval(counts)) if with_interval else "")
+    return f"{error_rate(counts):.1f}" + (
+        " [{:.1f}, {:.1f}]".format(*interval(counts)) if with_interval else ""
+    )
 
 
 def grouped(scores: Iterable[Score], key: Callable[[Score], str]) -> dict[str, list[Score]]:
@@ -51,7 +53,8 @@ def mixtures_only(scores: Iterable[Score]) -> list[Score]:
 
 def summary_table(scores: list[Score], recipe: Recipe) -> Table:
     mixtures = mixtures_only(scores)
-    columns = {name: {name} for name in grouped(scores, lambda s: s.noise if not math.isfinite(s.snr) else "") if name}
+    columns = {s.noise: {s.noise} for s in scores if not math.isfinite(s.snr) and not is_field(s.noise)}
+    columns["field"] = {score.noise for score in scores if is_field(score.noise)}
     noises = {score.noise for score in mixtures}
     columns["all noises"] = noises
     if (seen := noises & set(recipe.seen_noises)) and noises - seen:
@@ -59,19 +62,24 @@ def summary_table(scores: list[Score], recipe: Recipe) -> Table:
     columns = {name: members for name, members in columns.items() if members}
     rows = [["system", "given", *columns]]
     for system, own in grouped(scores, lambda score: score.system).items():
-        cells = [wer_cell((s for s in own if s.noise in group), name != CLEAN) for name, group in columns.items()]
+        cells = [
+            wer_cell((s for s in own if s.noise in group), name != CLEAN or len(columns) == 1)
+            for name, group in columns.items()
+        ]
         rows.append([system, own[-1].given or "audio only", *cells])
     return Table("WER (%) over all SNRs, with 95% bootstrap intervals", rows, labels=2)
 
 
-def snr_table(scores: list[Score]) -> Table:
-    mixtures = mixtures_only(scores)
-    snrs = sorted({score.snr for score in mixtures})
-    rows = [["noise", "system", *(f"{spell(snr)} dB" for snr in snrs), "mean"]]
-    for noise, heard in grouped(mixtures, lambda score: score.noise).items():
-        for system, own in grouped(heard, lambda score: score.system).items():
-            rows.append([noise, system, *(wer_cell(s for s in own if s.snr == snr) for snr in snrs), wer_cell(own)])
-    return Table("WER (%) by noise and SNR", rows, labels=2)
+def by_snr(title: str, label: str, blocks: dict[str, list[Score]], plotted: bool = True) -> Table:
+    """A row for each system in each block, and a column for each SNR."""
+    snrs = sorted({score.snr for block in blocks.values() for score in block})
+    rows = [[label, "system", *(f"{spell(snr)} dB" for snr in snrs), "mean"]]
+    for name, block in blocks.items():
+        for system, own in grouped(block, lambda score: score.system).items():
+            rows.append(
+                [name, system, *(wer_cell(s for s in own if s.snr == snr) for snr in snrs), wer_cell(own)]
+            )
+    return Table(title, rows, 2, plotted)
 
 
 def published_table(scores: list[Score], recipe: Recipe) -> Table:
@@ -85,8 +93,3 @@ def published_table(scores: list[Score], recipe: Recipe) -> Table:
             rows.append([own[0].noise, own[0].system, *(ours.get(snr, "-") for snr in snrs)])
             rows.append(["", f"  {label}", *figures.split()])
     return Table("Accuracy (%), ours and published", rows, labels=2)
-
-
-def all_tables(scores: list[Score], recipe: Recipe) -> list[Table]:
-    tables = [snr_table(scores), published_table(scores, recipe), summary_table(scores, recipe)]
-    return [table for table in tables if len(table.rows) > 1]

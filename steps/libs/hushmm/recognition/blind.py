@@ -21,6 +21,7 @@ from hushmm.signal.resampling import resample
 # A faint rumble, relative to the recording, masks what leaks into bands that a filter has emptied.
 _MASK_DB, _MASK_SHAPE = -25, {200.0: 0.0, 1200.0: -33.0}
 _PIECE_SECONDS = 15
+_EVIDENCE_FRAMES = 8
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,12 @@ class CompensationOptions(Options):
     compensation: str = option("vts", "How the Gaussians are fitted to the noise.", choices=("vts", "pmc"))
     merge_gaussians: bool = option(False, "Merge each state's Gaussians into one, for speed.")
     network_weight: float = option(0.0, "Share of the network in the frame scores; 0 needs no network.", 0, 1)
-    prior_scale: float = option(0.7, "Power of the state priors that the network's posteriors are divided by.", 0, 2)
+    min_evidence: float = option(
+        10.0, "A piece is noise unless some word's best frames beat silence by this.", 0
+    )
+    prior_scale: float = option(
+        0.7, "Power of the state priors that the network's posteriors are divided by.", 0, 2
+    )
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,7 @@ class BlindRecogniser:
 
     features: MfccOptions
     recogniser: Recogniser
-    compensation: CompensationOptions = CompensationOptions()  # noqa: RUF009
+    compensation: CompensationOptions = CompensationOptions()
     environment: EnvironmentOptions = EnvironmentOptions()  # noqa: RUF009
     decoding: DecodeOptions = DecodeOptions()  # noqa: RUF009
     network: StateNetwork | None = None
@@ -54,6 +60,17 @@ def with_pure_silence(clean: Mixtures) -> Mixtures:
     means, states = clean.means.copy(), np.arange(SILENCE_STATES)
     means[states, clean.weights[states].argmax(axis=1), 0] -= 80
     return replace(clean, means=means)
+
+
+def evidence(found: Hypothesis, scores: Array) -> float:
+    """By how much the clearest word beats silence in its best frames. Words found in pure noise are all faint."""
+    margins = scores[np.arange(len(found.pdfs)), found.pdfs] - scores[: len(found.pdfs), :SILENCE_STATES].max(
+        axis=1
+    )
+    return max(
+        (float(np.sort(margins[first:end])[-_EVIDENCE_FRAMES:].mean()) for first, end in found.spans),
+        default=0,
+    )
 
 
 class Transcriber:
@@ -85,12 +102,18 @@ class Transcriber:
     def _recognise(self, samples: Array) -> Hypothesis:
         model, weight = self._model, self._model.compensation.network_weight
         if model.network is None:
-            return self._decode(self.gaussian_scores(samples))
-        scores = model.network.log_posteriors(samples) - model.compensation.prior_scale * model.network.log_priors
-        first = self._decode(scores)
-        if weight == 1 or not first.words:
-            return first
-        return self._decode(weight * scores + (1 - weight) * self.gaussian_scores(samples, first.pdfs))
+            scores = self.gaussian_scores(samples)
+        else:
+            scores = (
+                model.network.log_posteriors(samples)
+                - model.compensation.prior_scale * model.network.log_priors
+            )
+        found = self._decode(scores)
+        if evidence(found, scores) <= model.compensation.min_evidence:
+            return Hypothesis([], [], np.zeros_like(found.pdfs))
+        if 0 < weight < 1:
+            return self._decode(weight * scores + (1 - weight) * self.gaussian_scores(samples, found.pdfs))
+        return found
 
     def gaussian_scores(self, samples: Array, alignment: Array | None = None) -> Array:
         """(frames, pdfs) under the environment that fits this audio, and its alignment if one is known."""
@@ -101,7 +124,9 @@ class Transcriber:
         clean = self._anything if alignment is None else self._coarse
         environment = fit_environment(features, alignment, guess, clean, matrices, model.environment)
         method = model.compensation.compensation
-        return compensate(with_pure_silence(self._clean), environment, matrices, method, model.environment).log_likelihoods(features)
+        return compensate(
+            with_pure_silence(self._clean), environment, matrices, method, model.environment
+        ).log_likelihoods(features)
 
 
 def _pieces(runs: Array, longest: int) -> Iterator[Array]:

@@ -50,7 +50,9 @@ class Decoder:
 
     def __init__(self, recogniser: Recogniser, options: DecodeOptions) -> None:
         self._words, self._grammar, self._options = recogniser.topology.words, recogniser.grammar, options
-        self._graph = bigram_graph(recogniser.topology, recogniser.grammar, options.word_penalty, options.transition_scale)
+        self._graph = bigram_graph(
+            recogniser.topology, recogniser.grammar, options.word_penalty, options.transition_scale
+        )
 
     def __call__(self, scores: Array) -> Hypothesis:
         """`scores` is (frames, pdfs) of log-likelihoods."""

@@ -1,6 +1,7 @@
 """Word error counts, in compute-wer's terms, and bootstrap intervals."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 import kaldialign
 import numpy as np
@@ -48,10 +49,21 @@ def wer_lines(counts: Array) -> list[str]:
     ]
 
 
+@cache
+def _draws(size: int) -> Array:
+    """How often each resample takes each utterance. They are fixed, so two systems' resamples are paired."""
+    return np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), _RESAMPLES).astype("f")
+
+
 def bootstrap_rates(counts: Array) -> Array:
-    """The WER of many resamples of the utterances. The draws are fixed, so two systems' are paired."""
-    draws = np.random.default_rng(0).multinomial(len(counts), np.full(len(counts), 1 / len(counts)), _RESAMPLES)
-    return error_rate((draws @ counts)[:, None])
+    return error_rate((_draws(len(counts)) @ counts.astype("f"))[:, None])
+
+
+def paired_difference(counts: Array, reference: Array) -> tuple[float, float, float]:
+    """The 95% interval of the change in WER from `reference`, and the two-sided p-value of no change."""
+    changes = bootstrap_rates(counts) - bootstrap_rates(reference)
+    low, high = np.percentile(changes, [2.5, 97.5])
+    return float(low), float(high), min(1.0, 2 * float(min(np.mean(changes <= 0), np.mean(changes >= 0))))
 
 
 def interval(counts: Array) -> tuple[float, float]:

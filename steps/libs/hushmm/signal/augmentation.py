@@ -44,7 +44,9 @@ def talkers(audio: Mapping[str, Array], most: int = 300) -> list[Array]:
 class Scenery:
     """Draws noises and channels for spectra of one framing."""
 
-    def __init__(self, framing: Framing, window_power: float, recordings: Sequence[Array], speech: Sequence[Array]) -> None:
+    def __init__(
+        self, framing: Framing, window_power: float, recordings: Sequence[Array], speech: Sequence[Array]
+    ) -> None:
         """Babble is made from `speech`. Long recordings count with their first two minutes."""
         self.framing, self._window_power = framing, window_power
         self._hertz = framing.frequencies
@@ -80,7 +82,9 @@ class Scenery:
     def band_limits(self, rng: np.random.Generator) -> Array:
         """The response of a telephone-like band-pass filter (bins,)."""
         low, high = rng.uniform(60, 400), rng.uniform(3000, max(4000, 0.8 * self._hertz[-1]))
-        response = (1 + (low / (self._hertz + 1)) ** rng.uniform(4, 20)) * (1 + (self._hertz / high) ** rng.uniform(20, 90))
+        response = (1 + (low / (self._hertz + 1)) ** rng.uniform(4, 20)) * (
+            1 + (self._hertz / high) ** rng.uniform(20, 90)
+        )
         return np.maximum(response**-0.5, 10 ** rng.uniform(-3.5, -1.5)).astype("f")
 
     def hiss(self, frames: int, rng: np.random.Generator) -> Array:
@@ -95,14 +99,21 @@ class Scenery:
         """Knocks, clatter and bursts: sudden onsets that die away, at random or in rhythm."""
         per_second = self.framing.rate / self.framing.shift
         gap = per_second / np.exp(rng.uniform(np.log(0.5), np.log(12)))
-        onsets = np.cumsum(gap * rng.gamma(shape := rng.choice([1, 1, 50]), 1 / shape, int(frames / gap) + 2)) - gap / 2
+        onsets = (
+            np.cumsum(gap * rng.gamma(shape := rng.choice([1, 1, 50]), 1 / shape, int(frames / gap) + 2))
+            - gap / 2
+        )
         ages = np.arange(frames)[:, None] - np.floor(onsets)
         decay = per_second * np.exp(rng.uniform(np.log(0.01), np.log(0.25)))
         hold = rng.choice([0, 0, 0.1, 0.4]) * per_second * rng.random(len(onsets))
-        strengths = rng.lognormal(0, 0.6, len(onsets)) * (wander(len(onsets), frames / per_second * 2, rng) > rng.uniform(-3, 0.5))
+        strengths = rng.lognormal(0, 0.6, len(onsets)) * (
+            wander(len(onsets), frames / per_second * 2, rng) > rng.uniform(-3, 0.5)
+        )
         envelopes = np.where(ages >= 0, np.exp(-np.clip((ages - hold) / decay, 0, 20)), 0) * strengths
         timbres = np.stack([self.colour(5, rng) for _ in range(3)])[rng.integers(3, size=len(onsets))]
-        return self._generated(frames, rng) * (envelopes.astype("f") @ timbres + 10 ** rng.uniform(-2.3, -0.7))
+        return self._generated(frames, rng) * (
+            envelopes.astype("f") @ timbres + 10 ** rng.uniform(-2.3, -0.7)
+        )
 
     def _tones(self, frames: int, rng: np.random.Generator) -> Array:
         """Hum, whine and sirens: a few partials whose pitch may drift."""
@@ -130,7 +141,9 @@ class Scenery:
             noise = excerpt(recording, frames, rng)[::direction] * self.colour(rng.uniform(0, 5), rng)
         if rng.random() < 0.35:
             seconds = frames * self.framing.shift / self.framing.rate
-            noise *= gain_of(rng.uniform(1, 5) * wander(frames, seconds * np.exp(rng.uniform(-1, 3)), rng))[:, None]
+            noise *= gain_of(rng.uniform(1, 5) * wander(frames, seconds * np.exp(rng.uniform(-1, 3)), rng))[
+                :, None
+            ]
         return noise
 
     def noise(self, frames: int, rng: np.random.Generator) -> Array:

@@ -16,7 +16,9 @@ class FrontEndOptions(FrameOptions):
     cepstral_order: int = option(16, "Number of cepstra, besides the energy or C0.", 1, 22)
     preemphasis_coefficient: float = option(0.97, "Pre-emphasis.", 0, 1)
     normalisation: str = option(
-        "sentence", "Subtract each sentence's mean, or standardise each speaker's features.", choices=("sentence", "speaker")
+        "sentence",
+        "Subtract each sentence's mean, or standardise each speaker's features.",
+        choices=("sentence", "speaker"),
     )
 
     def prepare(self, statics: Array, delta_order: int) -> Array:
@@ -32,7 +34,9 @@ def static_features(power: Array, framing: Framing, options: FrontEndOptions) ->
     """Linear power (frames, bins) -> (frames, order + 1), energy first and with the mean still in."""
     if options.front_end == "lpcc":
         return lpc_cepstra(power, framing, options.cepstral_order, options.preemphasis_coefficient)
-    mfcc = MfccOptions(num_ceps=options.cepstral_order + 1, preemphasis_coefficient=options.preemphasis_coefficient)
+    mfcc = MfccOptions(
+        num_ceps=options.cepstral_order + 1, preemphasis_coefficient=options.preemphasis_coefficient
+    )
     return mel_to_mfcc(power_to_mel(power, mfcc, framing), mfcc)
 
 

@@ -23,14 +23,20 @@ class KaldiMfccOptions(MfccOptions):
     def compensable(self) -> MfccOptions:
         """The options that a model needs in order to map its cepstra back to mel energies."""
         if self.use_energy:
-            raise InputError("features with energy in place of C0 cannot be compensated; set --use-energy=false")
-        return MfccOptions(**{field.name: getattr(self, field.name) for field in dataclasses.fields(MfccOptions)})
+            raise InputError(
+                "features with energy in place of C0 cannot be compensated; set --use-energy=false"
+            )
+        return MfccOptions(
+            **{field.name: getattr(self, field.name) for field in dataclasses.fields(MfccOptions)}
+        )
 
 
 def kaldi_mfcc(samples: Array, rate: int, options: KaldiMfccOptions) -> Array:
     framing = options.framing(rate)
     if options.dither:
-        samples = samples + options.dither / INT16_SCALE * seeded(len(samples)).standard_normal(len(samples), np.float32)
+        samples = samples + options.dither / INT16_SCALE * seeded(len(samples)).standard_normal(
+            len(samples), np.float32
+        )
     if not options.snip_edges and len(samples):
         count = (len(samples) + framing.shift // 2) // framing.shift
         padded = np.pad(samples, (framing.length // 2 - framing.shift // 2, framing.length), mode="symmetric")

@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+from helpers import TINY_RECIPE, run_recipe
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """A finished run of a cut-down demo, in a folder with a space in its name. Tests must not change it."""
+    root = tmp_path_factory.mktemp("runs") / "first run"
+    for name, text in TINY_RECIPE.items():
+        (root / "tiny" / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / "tiny" / name).write_text(text)
+    run_recipe(root, "--nj", "2")
+    return root

@@ -1,0 +1,160 @@
+import contextlib
+import os
+import random
+import re
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+import soundfile
+
+from helpers import ROOT, copy_run, error_rates, hiss, recipe_command, run, run_recipe
+from hushmm.recipe.experiment import Request
+from hushmm.recipe.systems import plan_experiment
+
+
+def made(root):
+    """When each output was made. A folder that is only moved gets a new stamp, but keeps its other files."""
+    folders = [stamp.parent for stamp in root.rglob(".stamp")]
+    return {
+        str(folder.relative_to(root)): max(
+            p.stat().st_mtime_ns
+            for p in [*folder.iterdir(), *folder.glob("wav/*")]
+            if (p.is_file() and p.suffix not in (".scp", "")) or p.name == "wer"
+        )
+        for folder in folders
+    }
+
+
+def redone(root, *options):
+    before = made(root)
+    run_recipe(root, *options)
+    return {name for name, moment in made(root).items() if before.get(name) != moment}
+
+
+def test_every_system_clearly_beats_the_baseline(tiny):
+    rates = error_rates(tiny / "exp/tiny")
+    for system in ("linear_vdsd", "linear_visi", "mmse_vdsd", "pmc", "vts", "robust"):
+        assert rates[system, "car", "6"] < rates["baseline", "car", "6"] / 2
+        assert rates[system, "clean", "inf"] < 5
+
+
+@pytest.mark.parametrize(
+    "script",
+    sorted(
+        path
+        for part in ("steps", "utils", "local")
+        for path in ROOT.glob(f"{part}/*.py")
+        if os.access(path, os.X_OK)
+    ),
+    ids=lambda path: path.name,
+)
+def test_every_script_has_help_with_an_example(script):
+    assert "Example: " in run(script, "--help").stdout
+
+
+@pytest.mark.parametrize("recipe", sorted(path.parent.name for path in ROOT.glob("recipes/*/recipe.yaml")))
+def test_run_sh_has_every_planned_step_after_its_inputs(recipe, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    order = []
+    for stage, body in re.findall(r"(?s)if stage (\d)(.*?)\nfi", (ROOT / "run.sh").read_text()):
+        order += [(int(stage), script) for script in re.findall(r"(?:steps|local)/\S+\.py", body)]
+
+    def place(task):
+        return order.index((task.stage, re.sub(r"local/prepare_\w+", "local/prepare_*", task.command[0])))
+
+    for task in plan_experiment(Request(recipe=recipe)).plan.tasks.values():
+        assert all(place(need) < place(task) for need in task.needs)
+
+
+def test_a_rerun_redoes_only_what_an_edit_affects(tiny, tmp_path):
+    root, chosen = copy_run(tiny, tmp_path), ("--systems", "baseline linear_vdsd vts")
+    conf = root / "tiny/conf/noise_car.conf"
+    assert redone(root, *chosen) == set()
+    assert str(tiny) not in (root / "data/tiny/test/wav.scp").read_text()
+
+    conf.write_text("--snrs=6\n--gain-floor-db=-10\n")
+    assert "start from --stage 5" in run_recipe(root, *chosen, "--stage", "6", ok=False).stderr
+    parts = [
+        "spectra_test_car_6",
+        "enhanced_test_car_6",
+        "mfcc_test_car_6",
+        "decode_test_car_6",
+        "decode_test_car_6/scoring",
+    ]
+    assert redone(root, *chosen, "--stage", "3") == {
+        "exp/tiny/quality/linear_vdsd_test_car_6",
+        *(f"exp/tiny/linear_vdsd/{p}" for p in parts),
+    }
+    edited = error_rates(root / "exp/tiny")
+    assert edited["linear_vdsd", "car", "6"] > error_rates(tiny / "exp/tiny")["linear_vdsd", "car", "6"]
+    run_recipe(root, *chosen, "--force", "true", "--stage", "3")
+    assert error_rates(root / "exp/tiny") == edited
+
+    conf.write_text("--snrs=6 9\n--gain-floor-db=-10\n")
+    assert {"car_9" in name for name in redone(root, *chosen)} == {True}
+    soundfile.write(root / "tiny/fan.wav", hiss(80000, -20), 8000)
+    conf.with_name("noise_fan.conf").write_text("--recording=fan.wav\n--snrs=12\n--num-states=2\n")
+    assert {"fan" in name for name in redone(root, *chosen, "--noises", "car fan")} == {True}
+    conf.write_text("\n--gain-flor-db=-10\n")
+    assert (
+        "noise_car.conf:2: unknown option '--gain-flor-db'; the nearest is '--gain-floor-db'"
+        in run_recipe(root, ok=False).stderr
+    )
+
+
+def test_a_tag_shares_what_it_can_and_can_be_compared(tiny, tmp_path):
+    root = copy_run(tiny, tmp_path)
+    (root / "tiny/conf/vts.conf").write_text("--word-penalty=500\n")
+    assert "train_clean_model" not in run_recipe(root, "--systems", "pmc vts", "--tag", "deaf").stderr
+    assert error_rates(root / "exp/tiny") == error_rates(tiny / "exp/tiny")
+    folders = (root / "exp/tiny", root / "exp/tiny-deaf")
+    rows = run("utils/compare.py", "--format=csv", *folders).stdout
+    assert "tiny-deaf/pmc,tiny/pmc,1,+0.00," in rows
+    assert re.search(r"tiny-deaf/vts,tiny/vts,1,\+\d\d.*,0.000", rows)
+    assert "tiny-deaf/vts,tiny/vts,assemble_system,--word-penalty,500," in rows
+    assert r"tiny/linear\_vdsd &" in run("utils/compare.py", "--format=latex", folders[0]).stdout
+    assert (
+        "| tiny/vts |"
+        in run("utils/compare.py", "--format=markdown", folders[0] / "vts", folders[0] / "pmc").stdout
+    )
+
+
+def test_results_survive_kills_and_do_not_depend_on_the_number_of_jobs(tiny, tmp_path):
+    shutil.copytree(tiny / "tiny", tmp_path / "tiny")
+    chance = random.Random(0)
+    for _ in range(8):
+        process = subprocess.Popen(
+            recipe_command(tmp_path, "--nj", "4"), start_new_session=True, stderr=subprocess.DEVNULL
+        )
+        time.sleep(chance.uniform(0.5, 3))
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+    run_recipe(tmp_path, "--nj", "1")
+    assert (tmp_path / "exp/tiny/results.tsv").read_bytes() == (tiny / "exp/tiny/results.tsv").read_bytes()
+    assert (tmp_path / "exp/tiny/robust/model.ark").read_bytes() == (
+        tiny / "exp/tiny/robust/model.ark"
+    ).read_bytes()
+
+
+def test_a_second_run_is_refused_and_foreign_files_are_safe(tiny, tmp_path):
+    shutil.copytree(tiny / "tiny", tmp_path / "tiny")
+    first = subprocess.Popen(
+        recipe_command(tmp_path, "--cmd", "tail -f /dev/null --"),
+        start_new_session=True,
+        stderr=subprocess.PIPE,
+    )
+    try:
+        while b"Stage 0" not in (line := first.stderr.readline()):
+            assert line
+        assert "another run is using" in run_recipe(tmp_path, ok=False).stderr
+    finally:
+        os.killpg(first.pid, signal.SIGKILL)
+        first.communicate()
+    (tmp_path / "data/tiny/train").mkdir(parents=True)
+    (tmp_path / "data/tiny/train/text").write_text("mine")
+    assert "did not make" in run_recipe(tmp_path, ok=False).stderr
+    assert (tmp_path / "data/tiny/train/text").read_text() == "mine"
