@@ -84,10 +84,7 @@ def zipped_corpus(audio_folder: str, digest: str) -> Callable[[Path, Path], None
 
 def write_noise(samples: Array, rate: int, octaves: tuple[int, ...], target: Path) -> None:
     power = np.abs(np.fft.rfft(samples)) ** 2
-    found = (
-        np.histogram(np.fft.rfftfreq(len(samples), 1 / rate), 100 * 2.0 ** np.arange(6), weights=power)[0]
-        + 1e-30
-    )
+    found = np.histogram(np.fft.rfftfreq(len(samples), 1 / rate), 100 * 2.0 ** np.arange(6), weights=power)[0] + 1e-30
     if not np.allclose(10 * np.log10(found / found.sum()), octaves, rtol=0, atol=3):
         raise InputError("its spectrum is not that of the expected noise")
     soundfile.write(target, 0.9 * samples / np.abs(samples).max(), rate, "PCM_16")
@@ -99,9 +96,7 @@ def noisex(name: str) -> Download:
 
         arrays = [value for value in loadmat(archive).values() if isinstance(value, np.ndarray)]
         samples = max(arrays, key=np.size).ravel().astype("f")
-        rates = [
-            rate for rate in NOISEX_RATES if abs(len(samples) / rate - NOISEX_SECONDS) < 5
-        ]  # the file has none
+        rates = [rate for rate in NOISEX_RATES if abs(len(samples) / rate - NOISEX_SECONDS) < 5]  # the file has none
         if not rates:
             raise InputError(f"it does not hold {NOISEX_SECONDS} s of noise")
         rate, seconds = (8000, None) if name.startswith("noisex92") else (16000, 20)
@@ -131,9 +126,7 @@ DOWNLOADS = {
         zipped_corpus("recordings", "b30cbe5ee4871946b50b1d6254fe96392c95a1f1a708828ec8f7c5f3ca0e5bdb"),
     ),
     "an4": Download(
-        AN4,
-        "an4.zip",
-        zipped_corpus("wav", "60f071df39c1d911bf966ea838448cd32d95e315d275eff36dc1aac79d4d1319"),
+        AN4, "an4.zip", zipped_corpus("wav", "60f071df39c1d911bf966ea838448cd32d95e315d275eff36dc1aac79d4d1319")
     ),
     **{name: noisex(name) for name in NOISEX_OCTAVES},
     **{name: background_noise(name) for name in BACKGROUND_OCTAVES},
@@ -164,9 +157,7 @@ def install(download: Download, archive: Path, target: Path) -> None:
         made.rename(target)
 
 
-def main(
-    corpora: Annotated[Path, "folder of corpora"], *wanted: Annotated[str, "corpus, or a file in one"]
-) -> None:
+def main(corpora: Annotated[Path, "folder of corpora"], *wanted: Annotated[str, "corpus, or a file in one"]) -> None:
     # What has no download is left to the caller, which knows why it wants the file.
     names = [name for name in DOWNLOADS if any(Path(path).is_relative_to(name) for path in wanted)]
     missing = [name for name in names if not (corpora / name).exists()]
@@ -177,13 +168,10 @@ def main(
                 fetch(download.url, corpora / download.archive)
         except (OSError, http.client.HTTPException, InputError) as error:
             lines = {
-                f"  {DOWNLOADS[n].url} as {corpora / DOWNLOADS[n].archive}"
-                for n in missing[missing.index(name) :]
+                f"  {DOWNLOADS[n].url} as {corpora / DOWNLOADS[n].archive}" for n in missing[missing.index(name) :]
             }
             advice = "Pass --corpora with a folder that has the corpora, or save these by hand and run again:"
-            raise InputError(
-                "\n".join([f"cannot fetch {download.url}: {error}", advice, *sorted(lines)])
-            ) from None
+            raise InputError("\n".join([f"cannot fetch {download.url}: {error}", advice, *sorted(lines)])) from None
         install(download, corpora / download.archive, corpora / name)
 
 

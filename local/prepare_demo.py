@@ -13,11 +13,7 @@ from hushmm.io.conf import unknown_name
 from hushmm.signal.mixing import seeded
 from synthesiser import Voice, say
 
-VOICES = {
-    "bass": Voice(95, 0.94, 1.1, 0.1),
-    "tenor": Voice(135, 1.02, 0.95, 0.15),
-    "alto": Voice(195, 1.12, 1.0, 0.25),
-}
+VOICES = {"bass": Voice(95, 0.94, 1.1, 0.1), "tenor": Voice(135, 1.02, 0.95, 0.15), "alto": Voice(195, 1.12, 1.0, 0.25)}
 OTHER_VOICES = {f"other{n}": Voice(100 + 28 * n, 0.92 + 0.07 * n, 1.0, 0.2) for n in range(4)}
 TAKES = {"train": 12, "dev": 3, "test": 3, "visi": 1}
 

@@ -81,18 +81,14 @@ def say(word: str, voice: Voice, rate: int, rng: np.random.Generator) -> Array:
     def track(targets: list[float], spread: float) -> Array:
         """Each target holds through the middle of its sound, and glides to the next."""
         knots = np.column_stack([ends - 0.75 * seconds, ends - 0.25 * seconds]).ravel()
-        return np.interp(frame_times, knots, np.repeat(targets * rng.lognormal(0, spread, len(targets)), 2))[
-            :, None
-        ]
+        return np.interp(frame_times, knots, np.repeat(targets * rng.lognormal(0, spread, len(targets)), 2))[:, None]
 
     hertz = framing.frequencies
     tract = 1 / np.hypot(1, hertz / 300)  # the glottal source's slope
     for index, bandwidth in enumerate(_BANDWIDTHS):
         centre = voice.formant_scale * track([(*sound.formants, 3500)[index] for sound in sounds], 0.035)
         tract = tract / np.hypot(1 - (hertz / centre) ** 2, hertz * bandwidth / centre**2)
-    tract *= track([sound.voicing for sound in sounds], 0.15) / np.sqrt(
-        np.mean(tract**2, axis=1, keepdims=True)
-    )
+    tract *= track([sound.voicing for sound in sounds], 0.15) / np.sqrt(np.mean(tract**2, axis=1, keepdims=True))
     centre = voice.formant_scale * track([sound.friction_centre for sound in sounds], 0.04)
     hiss = 2 * track([sound.friction for sound in sounds], 0.2) / (1 + ((hertz - centre) / 600) ** 2)
 

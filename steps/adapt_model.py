@@ -30,10 +30,7 @@ def main(
 ) -> None:
     model, transcripts = load_model(start, AdaptableRecogniser), read_transcripts(text)
     dim, order = model.features.cepstral_order + 1, model.recogniser.delta_order
-    statics, originals = (
-        Spool(read_features(features, dim)),
-        Spool(read_features(clean, dim) if clean else ()),
-    )
+    statics, originals = (Spool(read_features(features, dim)), Spool(read_features(clean, dim) if clean else ()))
     for key, matrix in statics.items():
         if key not in transcripts:
             raise InputError(f"{text} has no transcript for '{key}'")
@@ -49,9 +46,7 @@ def main(
             )
             for key in keys
         }
-        means[speaker] = adapt(
-            model, for_utterance(starts, keys[0], speakers), sentences, options
-        ).means.astype("f")
+        means[speaker] = adapt(model, for_utterance(starts, keys[0], speakers), sentences, options).means.astype("f")
     save_model(adapted, replace(model, adapted=means))
 
 

@@ -31,8 +31,7 @@ def main(
     model = load_model(clean_model, BlindRecogniser)
     scorer = load_model(Path(network), StateNetwork) if network else None
     save_model(
-        system,
-        replace(model, compensation=compensation, environment=environment, decoding=decoding, network=scorer),
+        system, replace(model, compensation=compensation, environment=environment, decoding=decoding, network=scorer)
     )
 
 

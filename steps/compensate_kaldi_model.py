@@ -30,9 +30,7 @@ def main(
     if compensation not in ("vts", "pmc"):
         raise InputError(f"--compensation must be vts or pmc, not '{compensation}'")
     refuse_overwrite(clean, noisy)
-    options = replace(
-        mfcc_options.compensable(), sample_frequency=mfcc_options.sample_frequency or KALDI_RATE
-    )
+    options = replace(mfcc_options.compensable(), sample_frequency=mfcc_options.sample_frequency or KALDI_RATE)
     model = read_kaldi_model(clean)
     with blame(clean):
         refuse_transformed(Path(clean).parent)

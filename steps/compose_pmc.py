@@ -17,9 +17,7 @@ def main(options: PmcOptions, speech_model: ModelIn, noise_model: ModelIn, noisy
         raise InputError(f"{speech_model} has {speech.features}, but {noise_model} has {noise.features}")
     if EVERYONE not in noise.speakers:
         raise InputError(f"{noise_model} is per speaker, so it is not a noise model")
-    composed = {
-        name: compose(hmm, noise.speakers[EVERYONE], options) for name, hmm in speech.speakers.items()
-    }
+    composed = {name: compose(hmm, noise.speakers[EVERYONE], options) for name, hmm in speech.speakers.items()}
     save_model(noisy_model, ComposedHmms(speech.features, composed))
 
 

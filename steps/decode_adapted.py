@@ -32,13 +32,11 @@ def main(
 ) -> None:
     model = load_model(recogniser, AdaptableRecogniser)
     networks = (
-        speaker_networks(model, load_model(Path(mappings), NoiseMappings), options.other_speaker)
-        if mappings
-        else {}
+        speaker_networks(model, load_model(Path(mappings), NoiseMappings), options.other_speaker) if mappings else {}
     )
     statics = Spool(read_features(features, model.features.cepstral_order + 1))
     speakers, models = speakers_of(utt2spk) or {key: key for key in statics}, model.speakers()
-    decode, found = Decoder(model.recogniser, decoding), {}
+    decode, found = Decoder(model.recogniser, decoding), dict[str, list[str]]()
     for keys in by_speaker(list(statics), speakers).values():
         with blame(f"{features}: {keys[0]}"):
             clean = for_utterance(models, keys[0], speakers)

@@ -7,16 +7,7 @@ Example: steps/decode_features.py --utt2spk=data/test/utt2spk exp/words ark:mfcc
 from typing import Annotated
 
 from hushmm.base import blame
-from hushmm.cli.command import (
-    AlignmentsOut,
-    ModelIn,
-    Rspecifier,
-    Utt2Spk,
-    Wspecifier,
-    progress,
-    run_step,
-    speakers_of,
-)
+from hushmm.cli.command import AlignmentsOut, ModelIn, Rspecifier, Utt2Spk, Wspecifier, progress, run_step, speakers_of
 from hushmm.io.models import load_model
 from hushmm.io.objects import INT_VECTOR, VECTOR, WORDS
 from hushmm.io.tables import lookup, read_features, write_table

@@ -37,9 +37,7 @@ def main(
                 model = for_utterance(models.speakers, key, speakers)
                 dense = gaussian_posteriors(model, frames, options)
             write_gaussians(key, Posterior.from_dense(dense))
-            write_states(
-                key, Posterior.from_dense(dense.reshape(-1, *model.noisy.mixtures.weights.shape).sum(2))
-            )
+            write_states(key, Posterior.from_dense(dense.reshape(-1, *model.noisy.mixtures.weights.shape).sum(2)))
             write_silence(key, dense[:, : model.num_silent].sum(axis=1))
 
 

@@ -20,15 +20,13 @@ from hushmm.recognition.kaldi_export import context_tree, transition_model
 
 
 def main(
-    system: Annotated[Path, "folder of pmc, vts, robust or clean_model"],
-    out: Annotated[Path, "folder to write"],
+    system: Annotated[Path, "folder of pmc, vts, robust or clean_model"], out: Annotated[Path, "folder to write"]
 ) -> None:
     model = load_model(system, BlindRecogniser)
     transitions, names = transition_model(model.recogniser.topology)
     phones = ["<eps> 0\n", *(f"{name}_{number} {number}\n" for number, name in enumerate(names, 1))]
     settings = [
-        f"{flag(field.name)}={spell(getattr(model.features, field.name))}\n"
-        for field in fields(model.features)
+        f"{flag(field.name)}={spell(getattr(model.features, field.name))}\n" for field in fields(model.features)
     ]
     write_text(out / "phones.txt", "".join(phones))
     write_text(out / "tree", context_tree(model.recogniser.topology))

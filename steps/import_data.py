@@ -14,9 +14,7 @@ from hushmm.io.validation import require_consistent
 from hushmm.signal.resampling import resample
 
 
-def main(
-    source: Annotated[Path, "data directory"], target: UtterancesOut, *, sample_frequency: Rate = 0
-) -> None:
+def main(source: Annotated[Path, "data directory"], target: UtterancesOut, *, sample_frequency: Rate = 0) -> None:
     refuse_overwrite(source, target)
     require_consistent(source)
     with write_utterances(target, read_labels(source)) as write:

@@ -29,9 +29,7 @@ def compute(options: FrontEndOptions, audio: str) -> Iterator[tuple[str, Array]]
 def standardise(statics: Spool, speakers: dict[str, str]) -> Iterator[tuple[str, Array]]:
     for keys in by_speaker(list(statics), speakers).values():
         mean, variance = pooled_moments(statics.only(keys).values())
-        yield from (
-            (key, ((statics[key] - mean) / np.sqrt(variance + MIN_VARIANCE)).astype("f")) for key in keys
-        )
+        yield from ((key, ((statics[key] - mean) / np.sqrt(variance + MIN_VARIANCE)).astype("f")) for key in keys)
 
 
 def main(options: FrontEndOptions, audio: Utterances, features: Wspecifier, *, utt2spk: Utt2Spk = "") -> None:

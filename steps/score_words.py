@@ -13,9 +13,7 @@ from hushmm.io.datadir import read_transcripts
 from hushmm.io.scores import write_scores
 
 
-def main(
-    reference: Text, hypothesis: Text, out: Annotated[Path, "folder to write"], *, utt2spk: Utt2Spk = ""
-) -> None:
+def main(reference: Text, hypothesis: Text, out: Annotated[Path, "folder to write"], *, utt2spk: Utt2Spk = "") -> None:
     references, hypotheses = read_transcripts(reference), read_transcripts(hypothesis)
     with blame(hypothesis):
         print(write_scores(out, dict(sorted(references.items())), hypotheses, speakers_of(utt2spk)), end="")

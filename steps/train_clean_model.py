@@ -1,20 +1,10 @@
 #!/usr/bin/env python3
 """Train one recogniser for all speakers on the MFCCs of clean audio, for pmc, vts and robust.
 
-Example: steps/train_clean_model.py --config conf/mfcc.conf --sample-frequency=8000 ark:mfcc.ark data/train/text exp/clean
+Example: steps/train_clean_model.py --config conf/mfcc.conf --sample-frequency=8000 ark:mfcc.ark text exp/clean
 """
 
-from hushmm.cli.command import (
-    AlignmentsOut,
-    Arpa,
-    LexiconFile,
-    ModelOut,
-    Rspecifier,
-    Text,
-    language_of,
-    log,
-    run_step,
-)
+from hushmm.cli.command import AlignmentsOut, Arpa, LexiconFile, ModelOut, Rspecifier, Text, language_of, log, run_step
 from hushmm.compensation.environment import level_free
 from hushmm.io.datadir import read_transcripts
 from hushmm.io.models import save_model
@@ -39,9 +29,7 @@ def main(
 ) -> None:
     front_end, statics = mfcc_options.compensable(), read_features(mfcc, mfcc_options.num_ceps)
     front_end.framing()  # refuses a missing rate before the work, not after
-    features = Spool(
-        (key, add_deltas(level_free(matrix, front_end), options.delta_order)) for key, matrix in statics
-    )
+    features = Spool((key, add_deltas(level_free(matrix, front_end), options.delta_order)) for key, matrix in statics)
     recogniser, aligned = train_recogniser(
         features, read_transcripts(text), options, *language_of(lexicon, arpa), report=log
     )

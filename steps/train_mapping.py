@@ -2,7 +2,7 @@
 """Train Furui and Itoh's per-state networks, for each speaker of the clean model or for all if it has none.
 
 Each noise condition is a pair: a target model from adapt_model.py (or the word pmc), and its noisy features.
-Example: steps/train_mapping.py --utt2spk=data/adapt/utt2spk exp/sa exp/nn exp/target_car_7 scp:car_7.scp pmc scp:car_2.scp
+Example: steps/train_mapping.py --utt2spk=utt2spk exp/sa exp/nn exp/target_car_7 scp:car_7.scp pmc scp:car_2.scp
 """
 
 from pathlib import Path
@@ -41,9 +41,7 @@ def main(
                     noise_profile(statics, model.recogniser.delta_order),
                 )
                 wanted = (
-                    for_utterance(targets, key, speakers)
-                    if targets
-                    else lpc_pmc(clean, model.lpc_typical(), profile)
+                    for_utterance(targets, key, speakers) if targets else lpc_pmc(clean, model.lpc_typical(), profile)
                 )
             examples.setdefault(speakers[key] if model.adapted else EVERYONE, []).append(
                 Example(clean, profile, wanted.means)

@@ -5,12 +5,7 @@ from hypothesis import HealthCheck, settings
 from helpers import TINY_RECIPE, run_recipe
 
 settings.register_profile(
-    "seeded",
-    derandomize=True,
-    max_examples=40,
-    deadline=None,
-    database=None,
-    suppress_health_check=list(HealthCheck),
+    "seeded", derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 

@@ -35,14 +35,9 @@ objects = [
     (POSTERIOR, Posterior.from_dense(matrix)),
     (WAVE, Audio(matrix[0], 8000)),
 ]
-cases = [
-    (b"u " + codec.write(value, binary), table(codec)) for codec, value in objects for binary in (True, False)
-]
+cases = [(b"u " + codec.write(value, binary), table(codec)) for codec, value in objects for binary in (True, False)]
 cases += [
-    (
-        b"u \0BCM2 " + np.array([0, 1], "f").tobytes() + np.array([2, 2], "i4").tobytes() + bytes(8),
-        table(MATRIX),
-    ),
+    (b"u \0BCM2 " + np.array([0, 1], "f").tobytes() + np.array([2, 2], "i4").tobytes() + bytes(8), table(MATRIX)),
     (f"u {folder}/m.ark:0[0:1,1:2]\n".encode(), table(MATRIX, "scp")),
     (b"--num-states=3 # x\n--silence-state\n", lambda: apply_settings(HmmOptions(), read_conf(path))),
     (

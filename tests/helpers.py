@@ -28,9 +28,7 @@ TINY_RECIPE = {
 def need(available, what):
     """Skip without an outside tool, except in CI, which installs them all."""
     if not available:
-        (pytest.fail if os.environ.get("CI") == "true" and os.environ.get("CORPORA") else pytest.skip)(
-            f"needs {what}"
-        )
+        (pytest.fail if os.environ.get("CI") == "true" and os.environ.get("CORPORA") else pytest.skip)(f"needs {what}")
 
 
 def run(*command, ok=True, **keywords):
@@ -59,16 +57,12 @@ def copy_run(tiny, tmp_path):
 
 
 def error_rates(exp):
-    return {
-        (row["system"], row["noise"], row["snr"]): float(row["wer"]) for row in read_tsv(exp / "results.tsv")
-    }
+    return {(row["system"], row["noise"], row["snr"]): float(row["wer"]) for row in read_tsv(exp / "results.tsv")}
 
 
 def random_mixtures(rng, pdfs, slots, dim):
     shape = (pdfs, slots, dim)
-    return Mixtures(
-        rng.dirichlet(np.full(slots, 5), pdfs), 2 * rng.normal(size=shape), rng.uniform(0.3, 1.5, shape)
-    )
+    return Mixtures(rng.dirichlet(np.full(slots, 5), pdfs), 2 * rng.normal(size=shape), rng.uniform(0.3, 1.5, shape))
 
 
 def speech(rate, words=5, seed=0):

@@ -23,9 +23,7 @@ def test_mllr_recovers_each_class_transform_for_unseen_gaussians_too(rng):
     moved = mixtures.means @ matrices[classes] + offsets[classes]
     counts = np.where(np.arange(20) < 14, 100.0, 0)[:, None]
     np.testing.assert_allclose(mllr(mixtures, observed(moved, counts), classes, 1e-4).means, moved, atol=1e-3)
-    np.testing.assert_allclose(
-        mllr(mixtures, observed(moved, 0.0), classes, 100).means, mixtures.means, atol=1e-6
-    )
+    np.testing.assert_allclose(mllr(mixtures, observed(moved, 0.0), classes, 100).means, mixtures.means, atol=1e-6)
 
 
 @pytest.mark.parametrize(("frames", "share"), [(0, 0), (10, 0.5), (1e9, 1)])
@@ -39,10 +37,7 @@ def test_vfs_moves_unseen_gaussians_with_their_neighbours_and_map_does_not(rng):
     near = random_mixtures(rng, 8, 1, 2)
     sides = np.repeat([-1.0, 1], 4)[:, None, None]
     mixtures = replace(near, means=near.means + 50 * sides)
-    statistics, classes = (
-        observed(mixtures.means + sides, np.tile([0, 1e4, 1e4, 1e4], 2)[:, None]),
-        np.zeros(8, int),
-    )
+    statistics, classes = (observed(mixtures.means + sides, np.tile([0, 1e4, 1e4, 1e4], 2)[:, None]), np.zeros(8, int))
     moves = {
         name: adapt_means(mixtures, statistics, classes, AdaptationOptions((name,))).means - mixtures.means
         for name in ("vfs", "map")
@@ -56,9 +51,7 @@ def test_state_networks_generalise_to_a_new_snr_and_keep_the_variances(rng):
 
     def example(energy):
         return Example(
-            clean,
-            NoiseProfile(np.zeros(4), np.ones(4), energy, 1.0, np.zeros(2)),
-            clean.means + energy * slopes,
+            clean, NoiseProfile(np.zeros(4), np.ones(4), energy, 1.0, np.zeros(2)), clean.means + energy * slopes
         )
 
     networks = train_mapping([example(energy) for energy in (-2, -1, 0)], MappingOptions(steps=200))
@@ -86,8 +79,6 @@ def test_pmc_of_lpc_cepstra_moves_the_means_towards_the_noisy_ones():
     statics = [statics_of(samples), statics_of(samples + hiss(len(samples), -38))]
     pdfs = np.digitize(statics[0][:, 0], np.linspace(*np.percentile(statics[0][:, 0], [1, 99]), 5)[1:-1])
     flat = flat_mixtures(4, np.zeros(34), np.ones(34))
-    clean, noisy = (
-        update(flat, aligned_statistics(flat, normalised(s, 1), pdfs), np.zeros(34)) for s in statics
-    )
+    clean, noisy = (update(flat, aligned_statistics(flat, normalised(s, 1), pdfs), np.zeros(34)) for s in statics)
     found = lpc_pmc(clean, noise_profile(statics[0], 1), noise_profile(statics[1], 1))
     assert np.mean((found.means - noisy.means) ** 2) < 0.1 * np.mean((clean.means - noisy.means) ** 2)

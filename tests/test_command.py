@@ -38,12 +38,7 @@ def test_a_folder_keeps_every_format_and_lists_its_failures(tmp_path):
     message = hushmm("enhance", tmp_path / "in", tmp_path / "out", ok=False).stderr
     assert all(
         part in message
-        for part in (
-            "3 of 13 files failed",
-            "nan.wav: the audio holds NaN",
-            "text.wav: not readable",
-            "cut.flac",
-        )
+        for part in ("3 of 13 files failed", "nan.wav: the audio holds NaN", "text.wav: not readable", "cut.flac")
     )
     assert sum(path.is_file() for path in (tmp_path / "out").rglob("*")) == len(KINDS) + 1
     for name, subtype in KINDS.items():
@@ -59,12 +54,7 @@ def test_a_folder_keeps_every_format_and_lists_its_failures(tmp_path):
 def test_an_input_is_never_overwritten(noisy, tmp_path):
     before = noisy.read_bytes()
     (tmp_path / "link.wav").symlink_to(noisy)
-    for arguments in (
-        [noisy, noisy],
-        [noisy, tmp_path / "link.wav"],
-        [noisy, tmp_path],
-        [tmp_path, tmp_path],
-    ):
+    for arguments in ([noisy, noisy], [noisy, tmp_path / "link.wav"], [noisy, tmp_path], [tmp_path, tmp_path]):
         assert "input" in hushmm("enhance", *arguments, ok=False).stderr
     assert noisy.read_bytes() == before
 
@@ -77,30 +67,17 @@ def test_loud_output_is_turned_down_with_a_word(tmp_path):
 
 def test_pipes_a_noise_range_and_the_plot(noisy, tmp_path):
     piped = hushmm(
-        "enhance",
-        "--noise=0-0.35",
-        "--plot",
-        tmp_path / "p.png",
-        "-",
-        "-",
-        input=noisy.read_bytes(),
-        text=False,
+        "enhance", "--noise=0-0.35", "--plot", tmp_path / "p.png", "-", "-", input=noisy.read_bytes(), text=False
     )
     expected = library.enhance(NOISY, 16000, noise=NOISY[:5600])
     np.testing.assert_allclose(soundfile.read(io.BytesIO(piped.stdout))[0], expected, atol=1e-3)
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
-    assert (
-        "not a range within" in hushmm("enhance", "--noise=50-60", noisy, tmp_path / "o.wav", ok=False).stderr
-    )
+    assert "not a range within" in hushmm("enhance", "--noise=50-60", noisy, tmp_path / "o.wav", ok=False).stderr
 
 
 def test_a_data_directory_keeps_its_segments(noisy, tmp_path):
     (tmp_path / "in").mkdir()
-    tables = {
-        "wav.scp": f"r cat {noisy} |\ns false |",
-        "segments": "u r 0.5 1\nv s 0 1",
-        "text": "u one\nv two",
-    }
+    tables = {"wav.scp": f"r cat {noisy} |\ns false |", "segments": "u r 0.5 1\nv s 0 1", "text": "u one\nv two"}
     for name, text in tables.items():
         (tmp_path / "in" / name).write_text(text)
     assert "s: false |" in hushmm("enhance", tmp_path / "in", tmp_path / "out", ok=False).stderr
@@ -111,13 +88,7 @@ def test_a_data_directory_keeps_its_segments(noisy, tmp_path):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_leaves_nothing(tmp_path, how):
     soundfile.write(tmp_path / "in.wav", np.tile(NOISY, 40), 16000)
-    command = [
-        sys.executable,
-        "-c",
-        "from hushmm.cli.main import main; main()",
-        "enhance",
-        "--estimator=mmse",
-    ]
+    command = [sys.executable, "-c", "from hushmm.cli.main import main; main()", "enhance", "--estimator=mmse"]
     process = subprocess.Popen([*command, tmp_path / "in.wav", tmp_path / "out/a.wav"])
     while not list(tmp_path.glob("out/.*")) and process.poll() is None:
         time.sleep(0.01)

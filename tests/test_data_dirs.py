@@ -41,11 +41,7 @@ def test_segments_are_cut_as_kaldi_cuts_them(data):
 def test_validation_shows_the_lines_and_fixing_keeps_a_backup(data):
     (data / "utt2spk").write_text("al-1 al\nzoë-1 zoë\nzz zz\n")
     before, message = (data / "text").read_bytes(), run("utils/validate_data_dir.py", data, ok=False).stderr
-    for part in (
-        "segments:2: not in sorted order: al-1 r1",
-        "no line for the utterance 'al-2'",
-        "utt2spk:3: zz zz",
-    ):
+    for part in ("segments:2: not in sorted order: al-1 r1", "no line for the utterance 'al-2'", "utt2spk:3: zz zz"):
         assert part in message
     assert "dropped al-2" in run("utils/fix_data_dir.py", data).stdout
     run("utils/validate_data_dir.py", data)

@@ -68,12 +68,8 @@ def test_word_times_and_the_silence_rule():
 
 def test_the_tree_splits_only_the_state_that_context_changes():
     contexts = expand_lexicon({left + "x": [[left, "x"]] for left in "pqrs"}, 1)
-    means = np.array(
-        [5.0 * (left in "pq" and phone == "x") + (phone in "pq") for phone, _, left, _ in contexts.states]
-    )
-    pdfs = grow_tree(
-        contexts, 100 * np.column_stack([means, means**2 + 1, means**0]), np.array([0.01]), 9, 10
-    )
+    means = np.array([5.0 * (left in "pq" and phone == "x") + (phone in "pq") for phone, _, left, _ in contexts.states])
+    pdfs = grow_tree(contexts, 100 * np.column_stack([means, means**2 + 1, means**0]), np.array([0.01]), 9, 10)
     after = {left: pdfs[contexts.chains[left + "x"][0][1]] for left in "pqrs"}
     assert after["p"] == after["q"] != after["r"] == after["s"]
 
@@ -84,17 +80,12 @@ def test_phone_models_from_a_flat_start_recognise_an_unseen_word(rng):
 
     def say(words):
         phones = "_" + "_".join(words) + "_"
-        return np.vstack(
-            [rng.normal(sounds[phone], 0.7, (rng.integers(6, 12), 2)) for phone in phones]
-        ).astype("f")
+        return np.vstack([rng.normal(sounds[phone], 0.7, (rng.integers(6, 12), 2)) for phone in phones]).astype("f")
 
     text = {f"u{n}": list(rng.choice(list(lexicon)[:-1], 3)) for n in range(40)}
     features = {key: say(words) for key, words in text.items()}
     model, _ = train_recogniser(features, text, RecogniserOptions(num_gaussians=2, num_leaves=0), lexicon)
-    assert Decoder(model, DecodeOptions())(model.mixtures.log_likelihoods(say(["abc", "cb"]))).words == [
-        "abc",
-        "cb",
-    ]
+    assert Decoder(model, DecodeOptions())(model.mixtures.log_likelihoods(say(["abc", "cb"]))).words == ["abc", "cb"]
     with pytest.raises(InputError, match="u3: the word 'zz' is not in the lexicon"):
         train_recogniser(features, text | {"u3": ["zz"]}, RecogniserOptions(), lexicon)
 

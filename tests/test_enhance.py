@@ -13,8 +13,7 @@ def mixture(rate, words=5):
 
 
 @pytest.mark.parametrize(
-    ("rate", "estimator"),
-    [(8000, "hybrid"), (22050, "hybrid"), (96000, "hybrid"), (16000, "linear"), (8000, "mmse")],
+    ("rate", "estimator"), [(8000, "hybrid"), (22050, "hybrid"), (96000, "hybrid"), (16000, "linear"), (8000, "mmse")]
 )
 def test_the_output_is_closer_to_the_clean_speech_at_any_scale(rate, estimator):
     clean, noisy = mixture(rate)
@@ -27,9 +26,7 @@ def test_the_output_is_closer_to_the_clean_speech_at_any_scale(rate, estimator):
 def test_no_attenuation_returns_the_input_whatever_its_length(length):
     samples = np.tile(np.array([0.25, -0.25], "f"), length)[:length]
     np.testing.assert_allclose(
-        hushmm.enhance(samples, 8000, max_attenuation=0),
-        samples * (length > 1),
-        atol=0.1 if length < 200 else 0.003,
+        hushmm.enhance(samples, 8000, max_attenuation=0), samples * (length > 1), atol=0.1 if length < 200 else 0.003
     )
 
 
@@ -63,8 +60,7 @@ def test_the_band_above_the_models_is_kept():
     clean = speech(48000)
     treble = clean * np.cos(2 * np.pi * 14000 / 48000 * np.arange(len(clean))).astype("f")
     spectra = [
-        np.fft.rfft(x)[len(clean) // 5 :]
-        for x in (clean + 0.1 * treble, hushmm.enhance(clean + 0.1 * treble, 48000))
+        np.fft.rfft(x)[len(clean) // 5 :] for x in (clean + 0.1 * treble, hushmm.enhance(clean + 0.1 * treble, 48000))
     ]
     assert level_db(np.abs(spectra[1])) == pytest.approx(level_db(np.abs(spectra[0])), abs=2)
 

@@ -14,9 +14,7 @@ def sample(hmm, length, rng):
     for _ in range(length):
         state = rng.choice(hmm.transitions.shape[1], p=hmm.transitions[state + 1])
         slot = rng.choice(hmm.mixtures.weights.shape[1], p=hmm.mixtures.weights[state])
-        frames.append(
-            rng.normal(hmm.mixtures.means[state, slot], np.sqrt(hmm.mixtures.variances[state, slot]))
-        )
+        frames.append(rng.normal(hmm.mixtures.means[state, slot], np.sqrt(hmm.mixtures.variances[state, slot])))
     return np.array(frames)
 
 
@@ -27,9 +25,7 @@ def test_scores_match_the_density_even_far_from_zero(rng, dtype, tolerance):
         Mixtures(near.weights, near.means + 1000, near.variances),
         (1000 + rng.normal(size=(9, 5))).astype(dtype),
     )
-    each = norm.logpdf(frames[:, None, None], mixtures.means, np.sqrt(mixtures.variances)).sum(3) + np.log(
-        near.weights
-    )
+    each = norm.logpdf(frames[:, None, None], mixtures.means, np.sqrt(mixtures.variances)).sum(3) + np.log(near.weights)
     np.testing.assert_allclose(mixtures.log_likelihoods(frames), logsumexp(each, axis=2), atol=tolerance)
     np.testing.assert_allclose(
         mixtures.posteriors(frames)[1], np.exp(each - logsumexp(each, 2, keepdims=True)), atol=tolerance
@@ -38,16 +34,10 @@ def test_scores_match_the_density_even_far_from_zero(rng, dtype, tolerance):
 
 @pytest.mark.parametrize("slots", [1, 3])
 def test_aligned_statistics_are_soft_ones_with_certain_states(rng, slots):
-    mixtures, frames, pdfs = (
-        random_mixtures(rng, 5, slots, 2),
-        rng.normal(size=(50, 2)),
-        rng.integers(4, size=50),
-    )
+    mixtures, frames, pdfs = (random_mixtures(rng, 5, slots, 2), rng.normal(size=(50, 2)), rng.integers(4, size=50))
     occupancy = mixtures.posteriors(frames)[1] * np.eye(5)[pdfs][..., None]
     np.testing.assert_allclose(
-        aligned_statistics(mixtures, frames, pdfs).totals,
-        soft_statistics(frames, occupancy).totals,
-        atol=1e-9,
+        aligned_statistics(mixtures, frames, pdfs).totals, soft_statistics(frames, occupancy).totals, atol=1e-9
     )
     np.testing.assert_allclose(
         soft_statistics(frames, occupancy).squares, np.einsum("tpm,td->pmd", occupancy, frames**2), atol=1e-9
@@ -66,9 +56,7 @@ def test_likelihood_rises_at_every_em_step(seed):
 
 
 def test_training_recovers_known_parameters(rng):
-    mixtures = Mixtures(
-        np.ones((2, 1)), np.array([[[-2.0, 1]], [[2, -1]]]), np.array([[[1.0, 0.5]], [[0.3, 2]]])
-    )
+    mixtures = Mixtures(np.ones((2, 1)), np.array([[[-2.0, 1]], [[2, -1]]]), np.array([[[1.0, 0.5]], [[0.3, 2]]]))
     truth = Hmm(np.array([[0.5, 0.5], [0.9, 0.1], [0.3, 0.7]]), mixtures)
     found = train_hmm([sample(truth, 4000, rng)], HmmOptions(2, 1, silence_state=False, iterations=10))
     np.testing.assert_allclose(found.transitions[1:], truth.transitions[1:], atol=0.04)

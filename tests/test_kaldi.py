@@ -34,12 +34,9 @@ def test_mfccs_and_deltas(tiny, tmp_path, conf):
     (tmp_path / "mfcc.conf").write_text(f"{conf}--sample-frequency=8000\n--dither=0\n")
     wav = f"scp:{tiny}/data/tiny/test_car_6/wav.scp"
     kaldi(f"compute-mfcc-feats --config=mfcc.conf '{wav}' ark:- | add-deltas ark:- ark:theirs", tmp_path)
-    run(
-        "steps/make_mfcc.py", f"--config={tmp_path}/mfcc.conf", "--delta-order=2", wav, f"ark:{tmp_path}/ours"
-    )
+    run("steps/make_mfcc.py", f"--config={tmp_path}/mfcc.conf", "--delta-order=2", wav, f"ark:{tmp_path}/ours")
     ours, theirs = (
-        np.vstack(list(dict(read_table(f"ark:{tmp_path}/{name}", MATRIX)).values()))
-        for name in ("ours", "theirs")
+        np.vstack(list(dict(read_table(f"ark:{tmp_path}/{name}", MATRIX)).values())) for name in ("ours", "theirs")
     )
     np.testing.assert_allclose(ours, theirs, atol=1e-3, rtol=0)
 
@@ -58,16 +55,12 @@ def test_mfccs_and_deltas(tiny, tmp_path, conf):
 def test_tables_pass_both_ways(tiny, tmp_path, flags, tool, codec, table):
     def numbers(rspecifier):
         values = dict(read_table(rspecifier, codec)).values()
-        return np.hstack(
-            [np.hstack(list(vars(v).values())) if codec is POSTERIOR else v.ravel() for v in values]
-        )
+        return np.hstack([np.hstack(list(vars(v).values())) if codec is POSTERIOR else v.ravel() for v in values])
 
     original = f"scp:{tiny}/exp/tiny/{table}.scp"
     write_entries(f"{flags}:{tmp_path}/ours", codec, dict(read_table(original, codec)))
     for source in (original, f"ark:{tmp_path}/ours"):
-        np.testing.assert_allclose(
-            numbers(f"ark:{tool} '{source}' {flags}:- |"), numbers(original), rtol=1e-5
-        )
+        np.testing.assert_allclose(numbers(f"ark:{tool} '{source}' {flags}:- |"), numbers(original), rtol=1e-5)
 
 
 def test_compressed_features(tiny):
@@ -100,22 +93,13 @@ def test_exported_models_give_kaldi_the_same_likelihoods(tiny, tmp_path):
         noise,
         tmp_path / "noisy.mdl",
     )
-    kaldi(
-        f"compute-mfcc-feats --config=mfcc.conf 'scp:{tiny}/data/tiny/test_car_6/wav.scp' ark:- | add-deltas ark:- ark:feats",
-        tmp_path,
-    )
+    wav = f"scp:{tiny}/data/tiny/test_car_6/wav.scp"
+    kaldi(f"compute-mfcc-feats --config=mfcc.conf '{wav}' ark:- | add-deltas ark:- ark:feats", tmp_path)
     key, features = next(iter(dict(read_table(f"ark:{tmp_path}/feats", MATRIX)).items()))
     clean = load_model(tiny / "exp/tiny/vts", BlindRecogniser).recogniser.mixtures
-    for name, mixtures in (
-        ("final.mdl", clean),
-        ("noisy.mdl", read_kaldi_model(f"{tmp_path}/noisy.mdl").mixtures),
-    ):
-        theirs = dict(
-            read_table(f"ark:gmm-compute-likes {tmp_path}/{name} ark:{tmp_path}/feats ark:- |", MATRIX)
-        )[key]
-        np.testing.assert_allclose(
-            mixtures.log_likelihoods(features.astype(float)), theirs, rtol=1e-4, atol=0.01
-        )
+    for name, mixtures in (("final.mdl", clean), ("noisy.mdl", read_kaldi_model(f"{tmp_path}/noisy.mdl").mixtures)):
+        theirs = dict(read_table(f"ark:gmm-compute-likes {tmp_path}/{name} ark:{tmp_path}/feats ark:- |", MATRIX))[key]
+        np.testing.assert_allclose(mixtures.log_likelihoods(features.astype(float)), theirs, rtol=1e-4, atol=0.01)
 
     # The tree and the topology fit: Kaldi aligns the transcript with them.
     numbers = {
@@ -128,9 +112,7 @@ def test_exported_models_give_kaldi_the_same_likelihoods(tiny, tmp_path):
         tmp_path,
         "0 0 1 0\n" + "".join(f"0 0 {n} {n}\n" for n in range(2, 12)) + "0\n",
     )
-    kaldi(
-        "compile-train-graphs tree noisy.mdl L.fst ark:- ark:graphs", tmp_path, f"{key} {' '.join(phones)}\n"
-    )
+    kaldi("compile-train-graphs tree noisy.mdl L.fst ark:- ark:graphs", tmp_path, f"{key} {' '.join(phones)}\n")
     aligned = kaldi(
         "gmm-align-compiled --beam=500 noisy.mdl ark:graphs ark:feats ark:- | ali-to-phones noisy.mdl ark:- ark,t:-",
         tmp_path,
@@ -158,22 +140,17 @@ def test_kaldi_decodes_noise_far_better_with_its_model_compensated(tiny, tmp_pat
     assert "energy in place of C0" in run("steps/compensate_kaldi_model.py", *arguments, ok=False).stderr
     assert (
         "LDA"
-        in run(
-            "steps/compensate_kaldi_model.py", "--use-energy=false", "--num-ceps=12", *arguments, ok=False
-        ).stderr
+        in run("steps/compensate_kaldi_model.py", "--use-energy=false", "--num-ceps=12", *arguments, ok=False).stderr
     )
     KaldiDigits(tmp_path).train(data / "test", gaussians=123, passes=3)
     assert (
-        "mean-normalised"
-        in run("steps/compensate_kaldi_model.py", "--use-energy=false", *arguments, ok=False).stderr
+        "mean-normalised" in run("steps/compensate_kaldi_model.py", "--use-energy=false", *arguments, ok=False).stderr
     )
 
 
 def test_the_enhancer_as_a_wav_scp_pipe(tiny, tmp_path):
     wav = next((tiny / "data/tiny/test_car_6/wav").iterdir())
     (tmp_path / "wav.scp").write_text(f"a {wav}\nb hushmm enhance '{wav}' - |\n")
-    found = dict(
-        read_table(f"ark:compute-mfcc-feats --sample-frequency=8000 scp:{tmp_path}/wav.scp ark:- |", MATRIX)
-    )
+    found = dict(read_table(f"ark:compute-mfcc-feats --sample-frequency=8000 scp:{tmp_path}/wav.scp ark:- |", MATRIX))
     assert found["a"].shape == found["b"].shape
     assert found["b"][:20, 0].mean() < found["a"][:20, 0].mean() - 3

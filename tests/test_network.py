@@ -12,12 +12,7 @@ from hushmm.network.trainer import TrainingOptions, cross_entropy, squared_error
 CASES = {
     "time-delay": ((), (1, 2, 9), 6, lambda rng: cross_entropy(rng.integers(3, size=16))),
     "stack": ((3,), (0, 0), 2, lambda rng: squared_error(rng.normal(size=(3, 8, 2)), rng.random((3, 8, 1)))),
-    "gaussian": (
-        (),
-        (0,),
-        4,
-        lambda rng: gaussian_loss(rng.normal(size=(8, 2)), rng.uniform(0.5, 2, (8, 2))),
-    ),
+    "gaussian": ((), (0,), 4, lambda rng: gaussian_loss(rng.normal(size=(8, 2)), rng.uniform(0.5, 2, (8, 2)))),
     "enhancer": (
         (),
         (1,),
@@ -32,10 +27,7 @@ def test_gradients_match_finite_differences(rng, case):
     stack, reaches, outputs, make_loss = CASES[case]
     layers = random_network(4, 5, reaches, outputs, rng, stack).layers
     network = Network(
-        [
-            replace(one, weights=one.weights.astype(float), biases=rng.normal(0, 0.3, one.biases.shape))
-            for one in layers
-        ]
+        [replace(one, weights=one.weights.astype(float), biases=rng.normal(0, 0.3, one.biases.shape)) for one in layers]
     )
     inputs, loss, trace = rng.normal(size=(*stack, 8, 4)), make_loss(rng), []
     gradients = network.gradients(trace, loss(network(inputs, trace))[1])

@@ -11,7 +11,8 @@ HTML = "<img/src=x/onerror=document.title='hacked'>"
 FILES = {
     "recipe.yaml": "sample_rate: 8000\ntrain: train\ntest: test\nnoisy_test: {street: noisy}\nlexicon: lexicon.txt\n"
     "adapt_utterances: 2\nnoises: [car]\nseen_noises: [car]\nsnrs: [7]\nfield_snrs: [8, 20]\n"
-    "systems: [linear_vdsd, si, sa, target, nn1, nn2, nn1_other, nn_field, target_field, pmc_lpc, nn_shared, si_unsupervised]\n",
+    "systems: [linear_vdsd, si, sa, target, nn1, nn2, nn1_other,"
+    " nn_field, target_field, pmc_lpc, nn_shared, si_unsupervised]\n",
     "lexicon.txt": "".join(f"{word} {' '.join(sounds)}\n" for word, sounds in SPELLINGS.items()),
     "conf/recogniser_tied.conf": "--num-leaves=90\n--num-gaussians=2\n--flat-start-passes=4\n",
     "conf/speech_hmm.conf": "--num-gaussians=1\n",
@@ -28,9 +29,7 @@ def exp(tiny, tmp_path_factory):
     root = tmp_path_factory.mktemp("own")
     for source, name in (("train", "train"), ("test", "test"), ("test_car_6", "noisy")):
         shutil.copytree(
-            tiny / "data/tiny" / source,
-            root / "mine" / name,
-            ignore=shutil.ignore_patterns("wav", "utt2level"),
+            tiny / "data/tiny" / source, root / "mine" / name, ignore=shutil.ignore_patterns("wav", "utt2level")
         )
     text = root / "mine/noisy/text"
     text.write_text(text.read_text().replace("\n", f" {HTML}\r\n"))
@@ -57,12 +56,7 @@ def test_the_report_works_in_a_browser(exp):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        quiet = [
-            "--disable-gpu",
-            "--disable-quic",
-            "--disable-background-networking",
-            "--disable-component-update",
-        ]
+        quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
         page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page(
             viewport={"width": 390, "height": 800}
         )

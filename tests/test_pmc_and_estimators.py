@@ -37,12 +37,8 @@ def test_composition_pairs_every_state_and_gaussian(rng):
         (part.means[state, slot][None], part.variances[state, slot][None])
         for part, state, slot in ((clean.mixtures, 2, 1), (noise.mixtures, 1, 2))
     ]
-    np.testing.assert_allclose(
-        noisy.mixtures.means[5, 5], combine(*pair, cepstral_matrices(3), PmcOptions())[0][0]
-    )
-    assert noisy.mixtures.weights[5, 5] == pytest.approx(
-        clean.mixtures.weights[2, 1] * noise.mixtures.weights[1, 2]
-    )
+    np.testing.assert_allclose(noisy.mixtures.means[5, 5], combine(*pair, cepstral_matrices(3), PmcOptions())[0][0])
+    assert noisy.mixtures.weights[5, 5] == pytest.approx(clean.mixtures.weights[2, 1] * noise.mixtures.weights[1, 2])
     np.testing.assert_array_equal(noisy.mixtures.means[:2, :3], noise.mixtures.means)
 
 
@@ -79,9 +75,7 @@ def test_two_noise_states_beat_one_on_switching_noise(rng):
     clean, sample = speech(8000, 10, seed=1), power_to_cepstra(power(switching(80000)))
     noisy, errors = power(clean + switching(len(clean))), []
     for states in (1, 2):
-        composed = compose(
-            model, train_hmm([sample], HmmOptions(states, 1, silence_state=False)), PmcOptions()
-        )
+        composed = compose(model, train_hmm([sample], HmmOptions(states, 1, silence_state=False)), PmcOptions())
         posteriors = gaussian_posteriors(composed, power_to_cepstra(noisy), PosteriorOptions())
         estimate = make_estimator(composed, EstimatorOptions())(noisy, posteriors)
         errors.append(np.mean((np.sqrt(estimate) - np.sqrt(power(clean))) ** 2))

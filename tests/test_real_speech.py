@@ -12,24 +12,14 @@ from helpers import ROOT, error_rates, need, run_recipe
 @pytest.fixture
 def corpora():
     folder = Path(os.environ.get("CORPORA", "nowhere"))
-    need(
-        all((folder / name).is_dir() for name in ("fsdd", "an4", "noisex92")),
-        "CORPORA with fsdd, an4 and noisex92",
-    )
+    need(all((folder / name).is_dir() for name in ("fsdd", "an4", "noisex92")), "CORPORA with fsdd, an4 and noisex92")
     return folder
 
 
 def test_enhancement_beats_the_baseline_on_fsdd(corpora, tmp_path):
     shutil.copytree(ROOT / "recipes/fsdd", tmp_path / "fsdd")
     run_recipe(
-        tmp_path,
-        "--noises",
-        "m109",
-        "--snrs",
-        "6",
-        "--systems",
-        "baseline linear_vdsd linear_visi vts",
-        name="fsdd",
+        tmp_path, "--noises", "m109", "--snrs", "6", "--systems", "baseline linear_vdsd linear_visi vts", name="fsdd"
     )
     rates = error_rates(tmp_path / "exp/fsdd")
     assert (
@@ -45,7 +35,4 @@ def test_networks_beat_speaker_adaptation_on_an4(corpora, tmp_path):
     (tmp_path / "an4/conf/nn1.conf").write_text("--train-noises=f16\n--mapping-snrs=5 10\n")
     run_recipe(tmp_path, "--noises", "factory1", "--snrs", "7", "--systems", "sa target nn1", name="an4")
     rates = error_rates(tmp_path / "exp/an4")
-    assert (
-        max(rates["target", "factory1", "7"], rates["nn1", "factory1", "7"])
-        < 0.75 * rates["sa", "factory1", "7"]
-    )
+    assert max(rates["target", "factory1", "7"], rates["nn1", "factory1", "7"]) < 0.75 * rates["sa", "factory1", "7"]

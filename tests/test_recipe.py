@@ -44,10 +44,7 @@ def test_every_system_clearly_beats_the_baseline(tiny):
 @pytest.mark.parametrize(
     "script",
     sorted(
-        path
-        for part in ("steps", "utils", "local")
-        for path in ROOT.glob(f"{part}/*.py")
-        if os.access(path, os.X_OK)
+        path for part in ("steps", "utils", "local") for path in ROOT.glob(f"{part}/*.py") if os.access(path, os.X_OK)
     ),
     ids=lambda path: path.name,
 )
@@ -116,10 +113,7 @@ def test_a_tag_shares_what_it_can_and_can_be_compared(tiny, tmp_path):
     assert re.search(r"tiny-deaf/vts,tiny/vts,1,\+\d\d.*,0.000", rows)
     assert "tiny-deaf/vts,tiny/vts,assemble_system,--word-penalty,500," in rows
     assert r"tiny/linear\_vdsd &" in run("utils/compare.py", "--format=latex", folders[0]).stdout
-    assert (
-        "| tiny/vts |"
-        in run("utils/compare.py", "--format=markdown", folders[0] / "vts", folders[0] / "pmc").stdout
-    )
+    assert "| tiny/vts |" in run("utils/compare.py", "--format=markdown", folders[0] / "vts", folders[0] / "pmc").stdout
 
 
 def test_results_survive_kills_and_do_not_depend_on_the_number_of_jobs(tiny, tmp_path):
@@ -135,17 +129,13 @@ def test_results_survive_kills_and_do_not_depend_on_the_number_of_jobs(tiny, tmp
         process.wait()
     run_recipe(tmp_path, "--nj", "1")
     assert (tmp_path / "exp/tiny/results.tsv").read_bytes() == (tiny / "exp/tiny/results.tsv").read_bytes()
-    assert (tmp_path / "exp/tiny/robust/model.ark").read_bytes() == (
-        tiny / "exp/tiny/robust/model.ark"
-    ).read_bytes()
+    assert (tmp_path / "exp/tiny/robust/model.ark").read_bytes() == (tiny / "exp/tiny/robust/model.ark").read_bytes()
 
 
 def test_a_second_run_is_refused_and_foreign_files_are_safe(tiny, tmp_path):
     shutil.copytree(tiny / "tiny", tmp_path / "tiny")
     first = subprocess.Popen(
-        recipe_command(tmp_path, "--cmd", "tail -f /dev/null --"),
-        start_new_session=True,
-        stderr=subprocess.PIPE,
+        recipe_command(tmp_path, "--cmd", "tail -f /dev/null --"), start_new_session=True, stderr=subprocess.PIPE
     )
     try:
         while b"Stage 0" not in (line := first.stderr.readline()):

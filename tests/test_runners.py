@@ -23,17 +23,7 @@ def runner(request):
 
 def test_jobs_follow_kaldis_convention(runner, tmp_path):
     run(
-        runner,
-        "--mem",
-        "100M",
-        "JOB=2:3",
-        tmp_path / "a b/x.JOB.log",
-        "echo",
-        "job JOB $HOME",
-        "|",
-        "tr",
-        "a-z",
-        "A-Z",
+        runner, "--mem", "100M", "JOB=2:3", tmp_path / "a b/x.JOB.log", "echo", "job JOB $HOME", "|", "tr", "a-z", "A-Z"
     )
     lines = (tmp_path / "a b/x.3.log").read_text().splitlines()
     assert lines[2:4] == ["#", "JOB 3 $HOME"]

@@ -13,11 +13,7 @@ from hushmm.io.audio import WAVE, Audio, read_audio, write_wav
 from hushmm.io.objects import INT_VECTOR, MATRIX, POSTERIOR, VECTOR, WORDS, Posterior
 from hushmm.io.tables import lookup, read_table, write_entries, write_table
 
-MATRICES = {
-    "é": np.arange(12, dtype="f").reshape(4, 3) / 7,
-    "b": np.ones((1, 2), "f"),
-    "c": np.zeros((0, 0), "f"),
-}
+MATRICES = {"é": np.arange(12, dtype="f").reshape(4, 3) / 7, "b": np.ones((1, 2), "f"), "c": np.zeros((0, 0), "f")}
 
 
 @pytest.mark.parametrize("flags", ["ark,scp", "ark,scp,t"])
@@ -32,11 +28,7 @@ MATRICES = {
 )
 def test_round_trip(tmp_path, flags, codec, entries):
     write_entries(f"{flags}:{tmp_path}/a b.ark,{tmp_path}/a.scp", codec, entries)
-    for rspecifier in (
-        f"ark,s,cs:{tmp_path}/a b.ark",
-        f"scp:{tmp_path}/a.scp",
-        f"ark:cat '{tmp_path}/a b.ark' |",
-    ):
+    for rspecifier in (f"ark,s,cs:{tmp_path}/a b.ark", f"scp:{tmp_path}/a.scp", f"ark:cat '{tmp_path}/a b.ark' |"):
         np.testing.assert_equal(dict(read_table(rspecifier, codec)), entries)
 
 
@@ -53,9 +45,7 @@ def test_what_kaldiio_writes_is_read_with_ranges(tmp_path, rng, compression):
     matrix = rng.normal(size=(20, 4)).astype("f")
     kaldiio.save_ark(f"{tmp_path}/a.ark", {"u": matrix}, compression_method=compression)
     (tmp_path / "a.scp").write_text(f"u {tmp_path}/a.ark:2[2:9,1:3]\n")
-    np.testing.assert_allclose(
-        dict(read_table(f"scp:{tmp_path}/a.scp", MATRIX))["u"], matrix[2:10, 1:], atol=0.03
-    )
+    np.testing.assert_allclose(dict(read_table(f"scp:{tmp_path}/a.scp", MATRIX))["u"], matrix[2:10, 1:], atol=0.03)
     (tmp_path / "a.scp").write_text(f"u {tmp_path}/a.ark:2[10:20]\n")
     with pytest.raises(InputError, match="does not fit"):
         list(read_table(f"scp:{tmp_path}/a.scp", MATRIX))

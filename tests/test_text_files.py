@@ -16,7 +16,8 @@ from hushmm.models import CepstralHmms
 from hushmm.recipe.description import load_recipe
 from hushmm.recognition.blind import BlindRecogniser
 
-ARPA = "It starts at\n\\data\\\nprose\n\n\\data\\\nngram 1=2\nngram 2=1\n\n\\1-grams:\n-1 a -0.5\n-2\tb\n\n\\2-grams:\n-0.25 a b\n\\end\\\n"
+ARPA = "It starts at\n\\data\\\nprose\n\n\\data\\\nngram 1=2\nngram 2=1\n\n"
+ARPA += "\\1-grams:\n-1 a -0.5\n-2\tb\n\n\\2-grams:\n-0.25 a b\n\\end\\\n"
 AS_SAVED = [
     lambda text: text,
     lambda text: "\ufeff" + text.replace("\n", "\r\n"),
@@ -30,21 +31,14 @@ def test_files_as_people_save_them(tmp_path, saved):
         (tmp_path / name).write_bytes(saved(text).encode())
         return tmp_path / name
 
-    settings = read_conf(
-        write("a.conf", "--num-states=2\n# note\n--NUM_STATES=3 # wins\n--silence-state=False\n")
-    )
+    settings = read_conf(write("a.conf", "--num-states=2\n# note\n--NUM_STATES=3 # wins\n--silence-state=False\n"))
     assert apply_settings(HmmOptions(), settings) == HmmOptions(num_states=3, silence_state=False)
     assert read_lexicon(write("dic", "a\tAH\na(2)  EY B\n")) == {"a": [["AH"], ["EY", "B"]]}
     grammar = read_arpa(write("lm", ARPA))
     assert [grammar.log_prob(("a",), word) / math.log(10) for word in "ba"] == pytest.approx([-0.25, -1.5])
     write("recipe.yaml", "sample_rate:\t8000\nTrain: a b\nnoises: [no, car]\nsnrs: 0 6\n")
     recipe = load_recipe(str(tmp_path))
-    assert (recipe.sample_rate, recipe.train, recipe.noises, recipe.snrs) == (
-        8000,
-        "a b",
-        ("no", "car"),
-        (0, 6),
-    )
+    assert (recipe.sample_rate, recipe.train, recipe.noises, recipe.snrs) == (8000, "a b", ("no", "car"), (0, 6))
 
 
 @pytest.mark.parametrize(
@@ -80,9 +74,7 @@ def test_models_round_trip_and_a_mismatch_is_refused_by_name(tiny, tmp_path):
     folder = tiny / "exp/tiny/robust"
     model = load_model(folder, BlindRecogniser)
     save_model(tmp_path, model)
-    assert all(
-        (tmp_path / name).read_bytes() == (folder / name).read_bytes() for name in ("model.ark", "model.yaml")
-    )
+    assert all((tmp_path / name).read_bytes() == (folder / name).read_bytes() for name in ("model.ark", "model.yaml"))
     with pytest.raises(InputError, match="kind is BlindRecogniser, not CepstralHmms"):
         load_model(tmp_path, CepstralHmms)
     shutil.copy(tiny / "exp/tiny/vts/model.ark", tmp_path)
@@ -99,7 +91,5 @@ def test_models_round_trip_and_a_mismatch_is_refused_by_name(tiny, tmp_path):
     save_model(tmp_path, replace(noise, features=replace(noise.features, sample_frequency=16000)))
     assert (
         "sample_frequency=16000"
-        in run(
-            "steps/compose_pmc.py", tiny / "exp/tiny/linear_vdsd", tmp_path, tmp_path / "o", ok=False
-        ).stderr
+        in run("steps/compose_pmc.py", tiny / "exp/tiny/linear_vdsd", tmp_path, tmp_path / "o", ok=False).stderr
     )

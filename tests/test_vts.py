@@ -16,9 +16,7 @@ POWERS_ADD = {"softness": 1.0, "variance_softness": 0.0}
 def scene(rng, pdfs):
     means = rng.normal(0, 2, (pdfs, 1, 2 * SIZE)) * np.repeat([1, 0.1], SIZE)
     channel = rng.normal(0, 0.5, SIZE)
-    environment = Environment(
-        rng.normal(size=SIZE), np.array([[0.1], [0.02]]) * np.ones(SIZE), channel, channel
-    )
+    environment = Environment(rng.normal(size=SIZE), np.array([[0.1], [0.02]]) * np.ones(SIZE), channel, channel)
     return Mixtures(np.ones((pdfs, 1)), means, np.full(means.shape, 0.05)), environment
 
 
@@ -27,12 +25,9 @@ def sample(clean, environment, pdfs, rng):
     forward, inverse = MATRICES
     speech = rng.normal(clean.means[pdfs, 0], np.sqrt(clean.variances[pdfs, 0])).reshape(-1, 2, SIZE)
     speech[:, 0] += environment.channel
-    noise = rng.normal(
-        [environment.noise_mean, np.zeros(SIZE)], np.sqrt(environment.noise_variances), speech.shape
-    )
+    noise = rng.normal([environment.noise_mean, np.zeros(SIZE)], np.sqrt(environment.noise_variances), speech.shape)
     now, later = (
-        np.logaddexp(*((s[:, 0] + t * s[:, 1]) @ inverse.T for s in (speech, noise))) @ forward.T
-        for t in (0, 1e-3)
+        np.logaddexp(*((s[:, 0] + t * s[:, 1]) @ inverse.T for s in (speech, noise))) @ forward.T for t in (0, 1e-3)
     )
     return np.hstack([now, (later - now) / 1e-3])
 
@@ -50,13 +45,9 @@ def test_the_jacobian_matches_finite_differences(rng):
     clean, environment = scene(rng, 1)
     found = expand(clean, environment, MATRICES, VtsOptions())
     for index, step in enumerate(0.01 * np.eye(SIZE)):
-        moved = expand(
-            clean, replace(environment, channel=environment.channel + step), MATRICES, VtsOptions()
-        )
+        moved = expand(clean, replace(environment, channel=environment.channel + step), MATRICES, VtsOptions())
         np.testing.assert_allclose(
-            (moved.mixtures.means - found.mixtures.means)[0, 0, :SIZE] / 0.01,
-            found.jacobians[0, :, index],
-            atol=0.005,
+            (moved.mixtures.means - found.mixtures.means)[0, 0, :SIZE] / 0.01, found.jacobians[0, :, index], atol=0.005
         )
 
 
@@ -69,9 +60,7 @@ def test_em_recovers_the_noise_and_the_channel(rng, aligned):
         clean if aligned else clean.as_one(np.ones(12)),
         EnvironmentOptions(**POWERS_ADD, em_iterations=15),
     )
-    found = fit_environment(
-        sample(clean, truth, pdfs, rng), pdfs if aligned else None, guess, model, MATRICES, options
-    )
+    found = fit_environment(sample(clean, truth, pdfs, rng), pdfs if aligned else None, guess, model, MATRICES, options)
     np.testing.assert_allclose(found.channel, truth.channel, atol=0.06)
     np.testing.assert_allclose(found.noise_mean, truth.noise_mean, atol=0.06)
     np.testing.assert_allclose(found.noise_variances, truth.noise_variances, rtol=0.3)

@@ -11,10 +11,7 @@ from hushmm.io.validation import require_consistent
 
 def main(folder: DataDir) -> None:
     backup, dropped = fix(folder)
-    print(
-        "".join(f"dropped {key}\n" for key in dropped)
-        + f"{len(dropped)} utterances dropped; backup in {backup}"
-    )
+    print("".join(f"dropped {key}\n" for key in dropped) + f"{len(dropped)} utterances dropped; backup in {backup}")
     require_consistent(folder, ordered=True)
 
 

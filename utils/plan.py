@@ -30,18 +30,14 @@ def main(
     lock: Annotated[int, "Open file descriptor to lock; it stays locked while any process shares it."] = 0,
 ) -> None:
     if not 0 <= stage <= stop_stage or stage > 9 or nj < 0:
-        raise InputError(
-            "stages run from 0 to 9, --stop-stage cannot precede --stage, and --nj cannot be negative"
-        )
+        raise InputError("stages run from 0 to 9, --stop-stage cannot precede --stage, and --nj cannot be negative")
     run, corpora = plan_experiment(request), Path(request.corpora)
     try:
         if lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         raise InputError(f"another run is using {run.exp}; wait for it, or give this one a --tag") from None
-    absent = {
-        path for task in run.plan.tasks.values() for path in task.missing if path.is_relative_to(corpora)
-    }
+    absent = {path for task in run.plan.tasks.values() for path in task.missing if path.is_relative_to(corpora)}
     if absent and stage == 0:
         names = sorted(str(path.relative_to(corpora)) for path in absent)
         if subprocess.run([sys.executable, "local/download.py", corpora, *names], check=False).returncode:

@@ -20,24 +20,18 @@ GRACE_SECONDS = 10  # for a shared file system to show the last lines of the log
 
 
 def slurm(*command: str, script: str = "") -> subprocess.CompletedProcess[str]:
-    return subprocess.run(
-        command, input=script, capture_output=True, text=True, check=False, start_new_session=True
-    )
+    return subprocess.run(command, input=script, capture_output=True, text=True, check=False, start_new_session=True)
 
 
 def submit(jobs: JobArray) -> str:
     options = dict(jobs.options)
     limit = f"%{options.pop('--max-jobs-run')}" if "--max-jobs-run" in options else ""
-    cases = "".join(
-        f"{number}) exec bash -c {shlex.quote(jobs.script(number))} ;;\n" for number in jobs.numbers
-    )
+    cases = "".join(f"{number}) exec bash -c {shlex.quote(jobs.script(number))} ;;\n" for number in jobs.numbers)
     flags = [f"{RENAMED.get(name, name)}={value}" for name, value in options.items()]
     array = f"--array={jobs.numbers[0]}-{jobs.numbers[-1]}{limit}"
     name = f"--job-name={jobs.log(jobs.numbers[0]).stem}"
     script = f"#!/usr/bin/env bash\ncase $SLURM_ARRAY_TASK_ID in\n{cases}esac\n"
-    reply = slurm(
-        "sbatch", "--parsable", "--export=ALL", "--output=/dev/null", array, name, *flags, script=script
-    )
+    reply = slurm("sbatch", "--parsable", "--export=ALL", "--output=/dev/null", array, name, *flags, script=script)
     if reply.returncode:
         raise InputError(f"sbatch refused the jobs: {reply.stderr.strip()}")
     return reply.stdout.strip().partition(";")[0]

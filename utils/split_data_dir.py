@@ -12,10 +12,7 @@ from hushmm.io.data_tools import read_tables, split, write_new
 
 
 def main(
-    folder: DataDir,
-    count: Annotated[int, "number of parts"],
-    *,
-    per_utt: Annotated[bool, "Ignore speakers."] = False,
+    folder: DataDir, count: Annotated[int, "number of parts"], *, per_utt: Annotated[bool, "Ignore speakers."] = False
 ) -> None:
     parts, root = split(read_tables(folder), count, per_utt), folder / f"split{count}{'utt' * per_utt}"
     shutil.rmtree(root, ignore_errors=True)

@@ -26,10 +26,7 @@ def main(
     tables = read_tables(source)
     utt2spk, everything = tables["utt2spk"], utterances_of(tables)
     keys = sorted(read_mapping(utt_list)) if utt_list else everything
-    for kind, names, known in (
-        ("utterance", keys, set(utt2spk)),
-        ("speaker", speakers, set(utt2spk.values())),
-    ):
+    for kind, names, known in (("utterance", keys, set(utt2spk)), ("speaker", speakers, set(utt2spk.values()))):
         if unknown := [name for name in names if name not in known]:
             raise InputError(f"{source}: {unknown_name(kind, unknown[0], known)}")
     keys = [key for key in keys if not speakers or utt2spk[key] in speakers]

@@ -23,10 +23,10 @@ def kaldi(command: str, folder: Path, given: str = "") -> str:
 
 def _hmm(phones: range, length: int) -> str:
     arcs = (
-        f"<State> {s} <PdfClass> {s} <Transition> {s} 0.75 <Transition> {s + 1} 0.25 </State>"
-        for s in range(length)
+        f"<State> {s} <PdfClass> {s} <Transition> {s} 0.75 <Transition> {s + 1} 0.25 </State>" for s in range(length)
     )
-    return f"<TopologyEntry> <ForPhones> {' '.join(map(str, phones))} </ForPhones> {' '.join(arcs)} <State> {length} </State> </TopologyEntry>"
+    body = f"<ForPhones> {' '.join(map(str, phones))} </ForPhones> {' '.join(arcs)} <State> {length} </State>"
+    return f"<TopologyEntry> {body} </TopologyEntry>"
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,7 @@ class KaldiDigits:
         words = sorted({word for sentence in transcripts.values() for word in sentence})
         numbers = range(2, len(words) + 2)
         lines = (
-            " ".join([key, *(str(words.index(word) + 2) for word in sentence)])
-            for key, sentence in transcripts.items()
+            " ".join([key, *(str(words.index(word) + 2) for word in sentence)]) for key, sentence in transcripts.items()
         )
         (self.folder / "words").write_text(" ".join(words))
         (self.folder / "text").write_text("\n".join(lines) + "\n")
@@ -60,11 +59,7 @@ class KaldiDigits:
             "0 1 1 0 0.7",
             *(f"1 {to} {n} {n} {cost}" for n in numbers for to, cost in ((1, 2.3), (2, 0.1))),
         ]
-        kaldi(
-            "fstcompile | fstarcsort --sort_type=olabel > L.fst",
-            self.folder,
-            "\n".join([*arcs, "2 1 1 0", "1", ""]),
-        )
+        kaldi("fstcompile | fstarcsort --sort_type=olabel > L.fst", self.folder, "\n".join([*arcs, "2 1 1 0", "1", ""]))
         return numbers
 
     def train(self, data: Path, gaussians: int, passes: int = 25) -> None:
@@ -88,16 +83,15 @@ class KaldiDigits:
             ]
         kaldi(" && ".join(steps), self.folder)
         loop = "loop\n" + "".join(f"0 0 {n} {n} {WORD_COST}\n" for n in numbers) + "0\n\n"
-        compile_graph = "compile-train-graphs-fsts --transition-scale=1 --self-loop-scale=0.1 tree model L.fst ark,t:- ark,t:-"
-        kaldi(
-            f"{compile_graph} | tail -n +2 | fstcompile > HCLG.fst && mv model final.mdl", self.folder, loop
+        compile_graph = (
+            "compile-train-graphs-fsts --transition-scale=1 --self-loop-scale=0.1 tree model L.fst ark,t:- ark,t:-"
         )
+        kaldi(f"{compile_graph} | tail -n +2 | fstcompile > HCLG.fst && mv model final.mdl", self.folder, loop)
 
     def decode(self, data: Path, beam: float = 40, model: str = "final.mdl") -> dict[str, list[str]]:
         self._write_features(data, "test_feats")
         found = kaldi(
-            f"gmm-decode-faster --beam={beam} --acoustic-scale=0.2 {model} HCLG.fst ark:test_feats ark,t:-",
-            self.folder,
+            f"gmm-decode-faster --beam={beam} --acoustic-scale=0.2 {model} HCLG.fst ark:test_feats ark,t:-", self.folder
         )
         words = (self.folder / "words").read_text().split()
         rows = (line.split() for line in found.splitlines())

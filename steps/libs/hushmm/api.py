@@ -40,17 +40,13 @@ def cached_model(folder: str | Path, recogniser: bool = False) -> Any:
 def _by_channel(samples: Array) -> Array:
     """A (samples, channels) view. An array with more columns than rows, and few rows, is channels first."""
     if samples.dtype.kind not in "iuf" or samples.ndim not in (1, 2):
-        raise InputError(
-            f"expected real samples in one or two axes, not {samples.dtype} of shape {samples.shape}"
-        )
+        raise InputError(f"expected real samples in one or two axes, not {samples.dtype} of shape {samples.shape}")
     if samples.ndim == 1:
         return samples[:, None]
     rows, columns = samples.shape
     view = samples.T if columns > MAX_CHANNELS or 0 < rows < columns > 8 or not columns else samples
     if view.shape[1] > MAX_CHANNELS:
-        raise InputError(
-            f"an array of shape {samples.shape} has more than {MAX_CHANNELS} channels either way"
-        )
+        raise InputError(f"an array of shape {samples.shape} has more than {MAX_CHANNELS} channels either way")
     return view
 
 
@@ -92,13 +88,9 @@ def enhance(
     given, rate = np.asarray(samples), _whole_rate(rate)
     source, options = _by_channel(given), EnhanceOptions(estimator, max_attenuation)
     with blame("noise"):
-        sample = (
-            None if noise is None else noise_energies(as_float(_by_channel(np.asarray(noise))), rate, rate)
-        )
+        sample = None if noise is None else noise_energies(as_float(_by_channel(np.asarray(noise))), rate, rate)
     result = np.empty(given.shape, given.dtype if given.dtype.kind == "f" else np.float32)
-    blocks = (
-        as_float(source[start : start + _BLOCK_SAMPLES]) for start in range(0, len(source), _BLOCK_SAMPLES)
-    )
+    blocks = (as_float(source[start : start + _BLOCK_SAMPLES]) for start in range(0, len(source), _BLOCK_SAMPLES))
     target, done = _by_channel(result), 0
     for block in enhance_stream(cached_model(model or PRETRAINED), blocks, rate, options, sample):
         target[done : done + len(block)] = block
@@ -115,6 +107,4 @@ def recognize(samples: ArrayLike, rate: int, *, model: str | Path) -> "list[Word
 
     `model` is a recipe's pmc, vts or robust folder. Of several channels, the first is recognised.
     """
-    return cached_model(model, recogniser=True)(
-        as_float(_by_channel(np.asarray(samples))[:, 0]), _whole_rate(rate)
-    )
+    return cached_model(model, recogniser=True)(as_float(_by_channel(np.asarray(samples))[:, 0]), _whole_rate(rate))

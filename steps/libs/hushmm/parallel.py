@@ -14,9 +14,7 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_in_processes(
-    function: Callable[[Job], Outcome], jobs: Sequence[Job], workers: int = 0
-) -> Iterator[Outcome]:
+def map_in_processes(function: Callable[[Job], Outcome], jobs: Sequence[Job], workers: int = 0) -> Iterator[Outcome]:
     """`map` on `workers` processes, or on one for each core."""
     workers = min(workers if workers > 0 else core_count(), len(jobs))
     if workers < 2:

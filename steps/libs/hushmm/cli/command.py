@@ -42,16 +42,12 @@ def _is_group(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, Options)
 
 
-def _parser(
-    function: Callable[..., Any], name: str | None, doc: str
-) -> tuple[argparse.ArgumentParser, dict[str, Any]]:
+def _parser(function: Callable[..., Any], name: str | None, doc: str) -> tuple[argparse.ArgumentParser, dict[str, Any]]:
     """The parser, and the type of each of its options."""
     parser = argparse.ArgumentParser(
         name, description=doc, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
     )
-    parser.add_argument(
-        "--config", action="append", default=[], type=Path, metavar="FILE", help="conf file of options"
-    )
+    parser.add_argument("--config", action="append", default=[], type=Path, metavar="FILE", help="conf file of options")
     kinds: dict[str, Any] = {}
 
     def add_option(field: str, kind: Any, text: str, default: Any) -> None:
@@ -72,9 +68,7 @@ def _parser(
         else:
             many = "*" if parameter.kind is parameter.VAR_POSITIONAL else None
             parser.add_argument(parameter.name, type=kind, help=text, nargs=many)
-    parser.usage = "%(prog)s [options] " + " ".join(
-        f"<{action.dest}>" for action in parser._get_positional_actions()
-    )
+    parser.usage = "%(prog)s [options] " + " ".join(f"<{action.dest}>" for action in parser._get_positional_actions())
     return parser, kinds
 
 
@@ -95,9 +89,7 @@ def call(function: Callable[..., Any], words: list[str], doc: str, name: str | N
     parameters = inspect.signature(function).parameters.values()
     settings = [setting for path in parsed["config"] for setting in read_conf(path)]
     check_names(settings, [p.annotation for p in parameters if _is_group(p.annotation)])
-    settings += [
-        Setting(field, parsed[field], "command line") for field in kinds if parsed[field] is not None
-    ]
+    settings += [Setting(field, parsed[field], "command line") for field in kinds if parsed[field] is not None]
     arguments, keywords = [], {}
     for parameter in parameters:
         if _is_group(parameter.annotation):

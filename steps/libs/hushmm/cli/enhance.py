@@ -34,9 +34,7 @@ _TIME_RANGE = re.compile(r"(\d+\.?\d*|\.\d+)[-:](\d+\.?\d*|\.\d+)")
 def _bar(items: Iterable[Any], total: int, unit: str) -> Iterable[Any]:
     from tqdm import tqdm
 
-    return tqdm(
-        items, total=total, unit=unit, delay=2, leave=False, mininterval=0.2 if sys.stderr.isatty() else 10
-    )
+    return tqdm(items, total=total, unit=unit, delay=2, leave=False, mininterval=0.2 if sys.stderr.isatty() else 10)
 
 
 @dataclass(frozen=True)
@@ -54,9 +52,7 @@ class Cleaner:
         with blame(f"--noise {self.noise}"), open_sound(recording if span else Path(self.noise)) as sound:
             if span and not start < end <= sound.frames / rate + 0.5:
                 raise InputError(f"not a range within the {sound.frames / rate:.2f} s of the recording")
-            first, last = (
-                round(time * sound.samplerate) for time in (start, min(end, start + MAX_NOISE_SECONDS))
-            )
+            first, last = (round(time * sound.samplerate) for time in (start, min(end, start + MAX_NOISE_SECONDS)))
             kept, place = [np.zeros((0, sound.channels), np.float32)], 0
             for block in read_blocks(sound):
                 kept.append(block[max(first - place, 0) : last - place].copy())
@@ -64,9 +60,7 @@ class Cleaner:
                     break
             return noise_energies(np.vstack(kept), sound.samplerate, rate)
 
-    def clean(
-        self, source: str | Path, target: str | Path, plot: str = "", show_progress: bool = False
-    ) -> None:
+    def clean(self, source: str | Path, target: str | Path, plot: str = "", show_progress: bool = False) -> None:
         with blame(source), open_recording(source) as recording:
 
             def render() -> Iterator[Array]:
@@ -80,9 +74,7 @@ class Cleaner:
                     if show_progress and sound.frames > 600 * 8000:  # less is done before a bar would show
                         blocks = _bar(blocks, -(-sound.frames // (4 * rate)), "block")
                     noise = self._noise_sample(recording, rate)
-                    yield from enhance_stream(
-                        cached_model(self.model), blocks, rate, self.options, noise, picture
-                    )
+                    yield from enhance_stream(cached_model(self.model), blocks, rate, self.options, noise, picture)
                     if picture:
                         picture.save(Path(plot))
 
@@ -113,11 +105,7 @@ def _clean_many(cleaner: Cleaner, source: Path, target: Path, jobs: int) -> None
         raise InputError(f"{target} is a file, but the input is a folder")
     work: dict[str, tuple[str | Path, Path]]
     if cleaner.for_kaldi:
-        tables = {
-            name: table
-            for name, table in read_tables(source).items()
-            if name not in ("feats.scp", "cmvn.scp")
-        }
+        tables = {name: table for name, table in read_tables(source).items() if name not in ("feats.scp", "cmvn.scp")}
         work = {key: (entry, wav_path(target, key)) for key, entry in tables["wav.scp"].items()}
         check_target(target, tables, [source])
     else:
@@ -127,26 +115,17 @@ def _clean_many(cleaner: Cleaner, source: Path, target: Path, jobs: int) -> None
         if not work:
             raise InputError(f"{source} holds neither a wav.scp nor audio files")
     named = [word.strip("'\"") for entry, _ in work.values() for word in (str(entry), *str(entry).split())]
-    _protect(
-        [*named, source / "wav.scp", cleaner.noise],
-        [*(path for _, path in work.values()), target / "wav.scp"],
-    )
+    _protect([*named, source / "wav.scp", cleaner.noise], [*(path for _, path in work.values()), target / "wav.scp"])
 
-    errors = dict(
-        zip(work, _bar(map_in_processes(cleaner, list(work.values()), jobs), len(work), "file"), strict=True)
-    )
+    errors = dict(zip(work, _bar(map_in_processes(cleaner, list(work.values()), jobs), len(work), "file"), strict=True))
     if cleaner.for_kaldi:
         tables["wav.scp"] = {key: str(path) for key, (_, path) in work.items() if not errors[key]}
         owners = {key: value.split()[0] for key, value in tables.get("segments", {}).items()} or {
             key: key for key in work
         }
-        write_tables(
-            target, subset(tables, (key for key, recording in owners.items() if not errors[recording]))
-        )
+        write_tables(target, subset(tables, (key for key, recording in owners.items() if not errors[recording])))
     if failures := [f"{key}: " * cleaner.for_kaldi + error for key, error in errors.items() if error]:
-        raise InputError(
-            "\n  ".join([f"{len(failures)} of {len(work)} files failed; the others are done:", *failures])
-        )
+        raise InputError("\n  ".join([f"{len(failures)} of {len(work)} files failed; the others are done:", *failures]))
 
 
 def main(
@@ -166,9 +145,7 @@ def main(
     if os.path.isdir(source):
         if plot:
             raise InputError("--plot draws one file, and the input is a folder")
-        _clean_many(
-            Cleaner(folder, options, noise, is_data_dir(Path(source))), Path(source), Path(target), nj
-        )
+        _clean_many(Cleaner(folder, options, noise, is_data_dir(Path(source))), Path(source), Path(target), nj)
         return
     if os.path.isdir(target) or target.endswith(os.sep):
         target = os.path.join(target, os.path.basename(source))

@@ -23,9 +23,7 @@ def main() -> None:
     if command not in COMMANDS:
         sys.exit(f"{__doc__}\nhushmm: ERROR: expected one of {', '.join(COMMANDS)}")
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ.setdefault(
-            variable, "1"
-        )  # the products are too small for threads to pay; read as numpy loads
+        os.environ.setdefault(variable, "1")  # the products are too small for threads to pay; read as numpy loads
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed
     from hushmm.base import reported
     from hushmm.cli.command import call

@@ -27,9 +27,7 @@ def transcribe(model: Path, audio: str, wspecifier: str, ctm: str) -> None:
                 words = transcriber(samples, rate)
             write(key, [word.text for word in words])
             if timings:
-                timings.writelines(
-                    f"{key} 1 {w.start:.2f} {w.duration:.2f} {w.text}\n".encode() for w in words
-                )
+                timings.writelines(f"{key} 1 {w.start:.2f} {w.duration:.2f} {w.text}\n".encode() for w in words)
 
 
 def main(

@@ -14,9 +14,7 @@ METHODS = ("mllr", "map", "vfs")
 @dataclass(frozen=True)
 class AdaptationOptions(Options):
     methods: tuple[str, ...] = option(METHODS, "Any of mllr, map and vfs; they run in that order.")
-    mllr_prior: float = option(
-        700.0, "Frames' worth of pull on a class's transform, towards the global one.", 1e-6
-    )
+    mllr_prior: float = option(700.0, "Frames' worth of pull on a class's transform, towards the global one.", 1e-6)
     map_prior: float = option(10.0, "Frames' worth of trust in a Gaussian's prior mean.", 1e-9)
     vfs_neighbours: int = option(8, "Seen Gaussians whose moves each Gaussian shares.", 1)
     vfs_fuzziness: float = option(1.0, "Reach of that sharing, in squared deviations per dimension.", 0.001)
@@ -53,9 +51,7 @@ def map_means(mixtures: Mixtures, statistics: Statistics, prior_frames: float) -
     return replace(mixtures, means=means)
 
 
-def smooth_field(
-    before: Mixtures, after: Mixtures, counts: Array, neighbours: int, fuzziness: float
-) -> Mixtures:
+def smooth_field(before: Mixtures, after: Mixtures, counts: Array, neighbours: int, fuzziness: float) -> Mixtures:
     """VFS: every Gaussian, seen or not, moves by a weighted mean of the moves of the nearest seen ones."""
     seen = np.flatnonzero(counts.ravel() >= 0.5)
     if not len(seen):
@@ -73,9 +69,7 @@ def smooth_field(
     return replace(before, means=before.means + field.reshape(before.means.shape))
 
 
-def adapt_means(
-    mixtures: Mixtures, statistics: Statistics, classes: Array, options: AdaptationOptions
-) -> Mixtures:
+def adapt_means(mixtures: Mixtures, statistics: Statistics, classes: Array, options: AdaptationOptions) -> Mixtures:
     if "mllr" in options.methods:
         mixtures = mllr(mixtures, statistics, classes, options.mllr_prior)
     if not {"map", "vfs"} & set(options.methods):

@@ -40,9 +40,7 @@ def first_guess(features: Array, speech: Mixtures, matrices: Matrices) -> Enviro
     quiet, loud = blocks[order[:count]], blocks[order[-count:], 0]
     noise = quiet[:, 0].mean(axis=0)
     heard, floor = (np.exp(values @ inverse.T, dtype=float).mean(axis=0) for values in (loud, quiet[:, 0]))
-    expected = speech.weights.ravel() @ np.exp(
-        speech.means.reshape(-1, speech.dim)[:, : len(forward)] @ inverse.T
-    )
+    expected = speech.weights.ravel() @ np.exp(speech.means.reshape(-1, speech.dim)[:, : len(forward)] @ inverse.T)
     # Bands where speech stands clear of the noise say most about its level.
     excess = np.maximum(heard - floor, 0.1 * floor)
     level = np.average(np.log(excess / expected), weights=(excess / (excess + 3 * floor)) ** 2)
@@ -61,30 +59,21 @@ def reestimate(
     counts = statistics.counts.ravel()[used, None, None]
     sums, squares, means, variances = (
         values.reshape(-1, blocks, size)[used]
-        for values in (
-            statistics.sums,
-            statistics.squares,
-            expansion.mixtures.means,
-            expansion.mixtures.variances,
-        )
+        for values in (statistics.sums, statistics.squares, expansion.mixtures.means, expansion.mixtures.variances)
     )
     of_speech = expansion.jacobians[used]
     of_noise = np.eye(size) - of_speech
     slopes = np.concatenate([of_speech, of_noise], axis=2).reshape(-1, 2 * size)
     stiffness = 1 / (matrices[0] ** 2).sum(axis=1)  # undoes the lifter
     pull = np.append(prior * stiffness * (np.arange(size) > 0), np.zeros(size))
-    curvature = slopes.T @ (slopes * (counts / variances)[:, 0].reshape(-1, 1)) + np.diag(
-        pull + np.tile(stiffness, 2)
-    )
+    curvature = slopes.T @ (slopes * (counts / variances)[:, 0].reshape(-1, 1)) + np.diag(pull + np.tile(stiffness, 2))
     gradient = slopes.T @ ((sums - counts * means) / variances)[:, 0].ravel()
     gradient -= pull * np.tile(environment.channel - environment.expected_channel, 2)
     step = np.linalg.solve(curvature, gradient)
     step *= _MAX_STEP / max(np.abs(step.reshape(2, size) @ matrices[1].T).max(), _MAX_STEP)
 
     scatter = squares - 2 * means * sums + counts * means**2
-    seen, expected = (
-        (values @ of_noise**2).sum(axis=0) for values in (scatter / variances**2, counts / variances)
-    )
+    seen, expected = ((values @ of_noise**2).sum(axis=0) for values in (scatter / variances**2, counts / variances))
     ratio = np.clip((seen + 1e-6) / (expected + 1e-6), 0.3, 3)
     noise_variances = np.maximum(environment.noise_variances * ratio, _variance_floor(matrices, blocks))
     noise_mean, channel = environment.noise_mean + step[size:], environment.channel + step[:size]
@@ -114,6 +103,4 @@ def level_free(statics: Array, options: MfccOptions) -> Array:
         return statics
     energy = statics[:, 0]
     loud = energy[energy >= np.percentile(energy, [2, 98]).mean()]
-    return np.column_stack(
-        [energy + (_SPEECH_LOG_MEL * options.num_mel_bins**0.5 - loud.mean()), statics[:, 1:]]
-    )
+    return np.column_stack([energy + (_SPEECH_LOG_MEL * options.num_mel_bins**0.5 - loud.mean()), statics[:, 1:]])

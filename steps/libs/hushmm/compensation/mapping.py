@@ -39,9 +39,7 @@ def mapping_inputs(clean: Mixtures, profile: NoiseProfile) -> Array:
     """(states, slots, 2 dim + 2): the speech mean and energy, then the noise mean and energy."""
     unit = deviations(clean)
     shared = np.concatenate([[profile.speech_energy - 1], profile.mean / unit, [profile.noise_energy + 1]])
-    return np.concatenate(
-        [clean.means / unit / 2, np.tile(shared, (*clean.weights.shape, 1))], axis=2, dtype="f"
-    )
+    return np.concatenate([clean.means / unit / 2, np.tile(shared, (*clean.weights.shape, 1))], axis=2, dtype="f")
 
 
 def apply_mapping(networks: Network, clean: Mixtures, profile: NoiseProfile) -> Mixtures:
@@ -59,13 +57,9 @@ def train_mapping(examples: Sequence[Example], options: MappingOptions) -> Netwo
     def draw(rng: np.random.Generator) -> Batch:
         chosen = rng.integers(len(examples), size=_EXAMPLES_PER_BATCH)
         batch = np.hstack([inputs[index] for index in chosen])
-        batch[..., dim + 1 : -1] += options.input_noise * rng.standard_normal(
-            (batch.shape[1], dim), np.float32
-        )
+        batch[..., dim + 1 : -1] += options.input_noise * rng.standard_normal((batch.shape[1], dim), np.float32)
         return batch, squared_error(np.hstack([moves[index] for index in chosen]), used)
 
-    networks = random_network(
-        2 * dim + 2, options.hidden_units, (0, 0), dim, seeded(options.seed), stack=(states,)
-    )
+    networks = random_network(2 * dim + 2, options.hidden_units, (0, 0), dim, seeded(options.seed), stack=(states,))
     train_network(networks, draw, options)
     return networks

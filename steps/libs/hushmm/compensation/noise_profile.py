@@ -37,9 +37,7 @@ def noise_profile(statics: Array, delta_order: int) -> NoiseProfile:
     noise, noisy = (np.exp(frames[:, 0], dtype=float).mean() for frames in (pauses, loud))
     speech = np.log(max(noisy - noise, 0.05 * noise))
     variance = np.maximum(pauses.var(axis=0), 0.02 * features.var(axis=0) + 1e-6)
-    return NoiseProfile(
-        pauses.mean(axis=0), variance, float(np.log(noise)), float(speech), statics.mean(axis=0)
-    )
+    return NoiseProfile(pauses.mean(axis=0), variance, float(np.log(noise)), float(speech), statics.mean(axis=0))
 
 
 def lpc_pmc(clean: Mixtures, typical: NoiseProfile, profile: NoiseProfile) -> Mixtures:

@@ -41,7 +41,5 @@ def for_noise(
         raise InputError("the noise sample is shorter than ten frames")
     mean, variance = pooled_moments(features)
     channel = matrices[0].sum(axis=1) * gain_db * np.log(10) / 10
-    environment = Environment(
-        mean[: options.num_ceps], variance.reshape(blocks, -1) + MIN_VARIANCE, channel, channel
-    )
+    environment = Environment(mean[: options.num_ceps], variance.reshape(blocks, -1) + MIN_VARIANCE, channel, channel)
     return compensate(clean, environment, matrices, method, VtsOptions())

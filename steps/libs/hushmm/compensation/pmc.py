@@ -63,10 +63,7 @@ def speech_share(speech: tuple[Array, Array], noise: tuple[Array, Array]) -> tup
 
 
 def combine(
-    speech: tuple[Array, Array],
-    noise: tuple[Array, Array],
-    matrices: tuple[Array, Array],
-    options: PmcOptions,
+    speech: tuple[Array, Array], noise: tuple[Array, Array], matrices: tuple[Array, Array], options: PmcOptions
 ) -> tuple[Array, Array]:
     """Cepstral (means, variances), each (gaussians, ceps), of speech and noise -> those of their sum.
 
@@ -96,9 +93,7 @@ def combine(
 
 def flat_gaussians(mixtures: Mixtures, chosen: Array) -> tuple[Array, Array]:
     """The (means, variances) of the Gaussians numbered `chosen`."""
-    return mixtures.means.reshape(-1, mixtures.dim)[chosen], mixtures.variances.reshape(-1, mixtures.dim)[
-        chosen
-    ]
+    return mixtures.means.reshape(-1, mixtures.dim)[chosen], mixtures.variances.reshape(-1, mixtures.dim)[chosen]
 
 
 def compose(speech: Hmm, noise: Hmm, options: PmcOptions) -> Composite:
@@ -120,9 +115,7 @@ def compose(speech: Hmm, noise: Hmm, options: PmcOptions) -> Composite:
         [np.kron(speech.transitions[rows], noise.transitions[rows]) for rows in (slice(1), slice(1, None))]
     )
     shape = (*weights.shape, dim)
-    return Composite(
-        speech, noise, Hmm(transitions, Mixtures(weights, means.reshape(shape), variances.reshape(shape)))
-    )
+    return Composite(speech, noise, Hmm(transitions, Mixtures(weights, means.reshape(shape), variances.reshape(shape))))
 
 
 def _pairs(speech: Mixtures, noise: Mixtures) -> tuple[Array, Array]:

@@ -40,9 +40,7 @@ def apply_shared_mapping(network: Network, clean: Mixtures, profile: NoiseProfil
     unit, flat = deviations(clean), (-1, clean.dim)
     outputs = network(_inputs(clean.means.reshape(flat), clean.variances.reshape(flat), unit, profile))
     moves, log_ratios = np.split(outputs.reshape(*clean.weights.shape, -1), 2, axis=2)
-    return Mixtures(
-        clean.weights, clean.means + moves * unit, clean.variances * np.exp(log_ratios.clip(-6, 6))
-    )
+    return Mixtures(clean.weights, clean.means + moves * unit, clean.variances * np.exp(log_ratios.clip(-6, 6)))
 
 
 def gaussian_loss(residuals: Array, variances: Array) -> Loss:
@@ -71,14 +69,10 @@ def train_shared_mapping(
     delta_order = clean.dim // (front_end.cepstral_order + 1) - 1
     slots = {}
     for key in keys:
-        frames = normalised(
-            static_features(power_of(scenery.spectra(audio[key])), framing, front_end), delta_order
-        )
+        frames = normalised(static_features(power_of(scenery.spectra(audio[key])), framing, front_end), delta_order)
         means, variances = clean.means[alignments[key]], clean.variances[alignments[key]]
         distances = ((frames[:, None] - means) ** 2 / variances + np.log(variances)).sum(axis=2)
-        slots[key] = np.argmax(
-            np.log(clean.weights[alignments[key]] + 1e-300) - distances / 2, axis=1
-        ).astype(np.uint8)
+        slots[key] = np.argmax(np.log(clean.weights[alignments[key]] + 1e-300) - distances / 2, axis=1).astype(np.uint8)
 
     def sentence(rng: np.random.Generator) -> tuple[Array, Array, Array]:
         key = keys[rng.integers(len(keys))]
@@ -92,11 +86,7 @@ def train_shared_mapping(
         gaussians = alignments[key][frames], slots[key][frames]
         means, variances = clean.means[gaussians], clean.variances[gaussians]
         residuals = (normalised(statics, delta_order)[frames] - means) / unit
-        return (
-            _inputs(means, variances, unit, noise_profile(statics, delta_order)),
-            residuals,
-            variances / unit**2,
-        )
+        return (_inputs(means, variances, unit, noise_profile(statics, delta_order)), residuals, variances / unit**2)
 
     def draw(rng: np.random.Generator) -> Batch:
         parts = zip(*(sentence(rng) for _ in range(_SENTENCES_PER_BATCH)), strict=True)

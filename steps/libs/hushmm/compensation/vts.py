@@ -52,16 +52,12 @@ def _linearise(
     """Means and variances of y = J x + (I - J) n, and J, given speech's share (gaussians, filters) of each band."""
     forward, inverse = matrices
     size = len(forward)
-    jacobians = (share @ (forward.T[:, :, None] * inverse[:, None]).reshape(-1, size * size)).reshape(
-        -1, size, size
-    )
+    jacobians = (share @ (forward.T[:, :, None] * inverse[:, None]).reshape(-1, size * size)).reshape(-1, size, size)
     noise = environment.noise_variances.astype("f")
     # (I - J)^2 differs from J^2 only on the diagonal.
     own = np.diagonal(jacobians, axis1=1, axis2=2)[:, None]
     variances = (variances + noise) @ np.square(jacobians).mT + (1 - 2 * own) * noise
-    means = (
-        (means.reshape(-1, size) @ inverse.T).reshape(len(share), len(noise), -1) * share[:, None]
-    ) @ forward.T
+    means = ((means.reshape(-1, size) @ inverse.T).reshape(len(share), len(noise), -1) * share[:, None]) @ forward.T
     return means, np.maximum(variances, 1e-4), jacobians
 
 
@@ -77,9 +73,7 @@ def expand(clean: Mixtures, environment: Environment, matrices: Matrices, option
     softness = np.sqrt(options.softness**2 + options.variance_softness * spread)
     ratio = np.exp(np.clip(((inverse @ environment.noise_mean).astype("f") - speech) / softness, -20, 14))
     means, variances, jacobians = _linearise(means, variances, environment, matrices, 1 / (1 + ratio))
-    means[:, 0] = (
-        np.maximum(speech + softness * np.log1p(ratio), inverse @ environment.noise_mean) @ forward.T
-    )
+    means[:, 0] = np.maximum(speech + softness * np.log1p(ratio), inverse @ environment.noise_mean) @ forward.T
     return Expansion(_shaped(clean, means, variances), jacobians)
 
 

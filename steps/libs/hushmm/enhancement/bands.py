@@ -53,9 +53,7 @@ def filterbank(rate: int) -> Filterbank:
     centres = CENTRES[rate / 2 > CENTRES]
     weights = triangles(hertz.clip(max=centres[-1]), np.concatenate([[-1], centres, [rate]]))
     weights = np.pad(weights, ((0, 0), (0, NUM_BANDS - len(centres))))
-    return Filterbank(
-        framing, weights / np.maximum(weights.sum(axis=0), 1e-6), np.ascontiguousarray(weights.T)
-    )
+    return Filterbank(framing, weights / np.maximum(weights.sum(axis=0), 1e-6), np.ascontiguousarray(weights.T))
 
 
 def sliding(operation: np.ufunc, values: Array, reach: int) -> Array:
@@ -85,13 +83,13 @@ def track_floor(groups: Array) -> Array:
     Unlike a plain running minimum, this follows a jump in the noise at once. Digital silence is ignored.
     """
     means = groups.mean(axis=1)
-    gaps = sliding(np.maximum, ~groups.any(axis=2).all(axis=1), 1)
+    gaps = sliding(np.maximum, groups.max(axis=2).min(axis=1) == 0, 1)
     lowest = sliding(np.minimum, np.where(gaps[:, None], np.float32(np.inf), means), _FLOOR_REACH)
     lowest[np.isinf(lowest)] = 0
     return sliding(np.maximum, lowest, _FLOOR_REACH)
 
 
-def floored_log(energies: Array, level: Array) -> Array:
+def floored_log(energies: Array, level: Array | float) -> Array:
     """Log energies relative to the level."""
     relative = energies / level
     relative += _DEPTH

@@ -90,9 +90,7 @@ def _hmm_log_gains(model: Enhancer, energies: Array, compressed: Array, states: 
     return np.log((prior + 1e-30) / (prior + noise + 1e-30)) / 2
 
 
-def _hybrid(
-    model: Enhancer, energies: Array, noise: Array | None, options: EnhanceOptions
-) -> tuple[Array, Array]:
+def _hybrid(model: Enhancer, energies: Array, noise: Array | None, options: EnhanceOptions) -> tuple[Array, Array]:
     compressed, logits = split_outputs(model.network(network_inputs(energies, noise)))
     posteriors = forward_backward(model.speech.graph, log_softmax(logits)).pdfs.astype("f")
     states = np.repeat(posteriors, STRIDE, axis=0)
@@ -104,10 +102,11 @@ def _hybrid(
 
 def _paper_window(speech: Hmm, energies: Array, noise: Array | None, estimator: str) -> tuple[Array, Array]:
     """Seymour and Niranjan's system, with the noise, level and channel estimated on these frames."""
-    level = np.float32(energies.mean() + 1e-30)
+    level = float(energies.mean()) + 1e-30
     power = np.exp(floored_log(energies, level))
     cepstra, clean = power_to_cepstra(power), speech.mixtures
-    matrices = tuple(matrix.astype("f") for matrix in cepstral_matrices(NUM_BANDS))
+    forward, inverse = cepstral_matrices(NUM_BANDS)
+    matrices = forward.astype("f"), inverse.astype("f")
     heard = cepstra[energies.any(axis=1)] if energies.any() else cepstra
     spoken = np.arange(len(clean.weights)) != SILENCE
     guess = first_guess(heard, clean.as_one(spoken), matrices)
@@ -134,8 +133,6 @@ def estimate_gains(
         gains, presence = np.empty_like(energies), np.empty(len(energies), np.float32)
         for start in range(0, len(energies), _STEP_FRAMES):
             first, step = max(start - _STEP_FRAMES, 0), slice(start, start + _STEP_FRAMES)
-            window = _paper_window(
-                model.speech, energies[first : step.stop + _STEP_FRAMES], noise, options.estimator
-            )
+            window = _paper_window(model.speech, energies[first : step.stop + _STEP_FRAMES], noise, options.estimator)
             gains[step], presence[step] = (values[start - first :][:_STEP_FRAMES] for values in window)
     return np.maximum(gains, 10 ** (-options.max_attenuation / 20), out=gains), presence

@@ -28,9 +28,7 @@ def _chunks(blocks: Iterable[Array], shift: int) -> Iterator[Array]:
             yield held[:, :size]
             held = held[:, size - shift :]
     if held is not None and held.size:
-        held = np.pad(
-            held, ((0, 0), (0 if mirrored else shift, shift + -held.shape[1] % shift)), mode="reflect"
-        )
+        held = np.pad(held, ((0, 0), (0 if mirrored else shift, shift + -held.shape[1] % shift)), mode="reflect")
         yield held
 
 
@@ -98,7 +96,7 @@ def _scaled_chunks(
     noise: list[Array] | None,
     observe: Observer | None,
 ) -> Iterator[list[Array]]:
-    """Each chunk's spectra with the gains applied. Gains are found for many chunks at once, with one to spare each side."""
+    """Each chunk's spectra, scaled. Gains are found for many chunks at once, with one to spare on each side."""
     waiting: list[list[Array]] = []
     energies: list[list[Array]] = []  # of the waiting chunks, behind those of the chunk before them
 
@@ -106,9 +104,7 @@ def _scaled_chunks(
         first = _CHUNK_FRAMES * (len(energies) - len(waiting))
         for channel, parts in enumerate(zip(*energies, strict=True)):
             heard = np.vstack(parts)
-            gains, presence = estimate_gains(
-                model, heard, noise[channel % len(noise)] if noise else None, options
-            )
+            gains, presence = estimate_gains(model, heard, noise[channel % len(noise)] if noise else None, options)
             end = first
             for spectra in waiting[:count]:
                 start, end = end, end + len(spectra[channel])

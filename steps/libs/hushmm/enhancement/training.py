@@ -6,15 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hushmm.base import Array, InputError, option
-from hushmm.enhancement.bands import (
-    CENTRES,
-    GROUP,
-    MODEL_RATE,
-    NUM_BANDS,
-    WINDOW_POWER,
-    filterbank,
-    floored_log,
-)
+from hushmm.enhancement.bands import CENTRES, GROUP, MODEL_RATE, NUM_BANDS, WINDOW_POWER, filterbank, floored_log
 from hushmm.enhancement.gains import COMPRESSION, NUM_INPUTS, STRIDE, Enhancer, network_inputs, split_outputs
 from hushmm.hmm.ergodic import SILENCE, Hmm, HmmOptions, train_hmm
 from hushmm.network.layers import Network, random_network
@@ -36,25 +28,21 @@ class EnhancerOptions(TrainingOptions):
     steps: int = option(400, "Updates of the network.", 1)
     learning_rate: float = option(0.0005, "Peak step size.", 0, 1)
     width: int = option(160, "Units in each hidden layer of a new network.", 1, 4096)
-    reaches: tuple[int, ...] = option(
-        (0, 1, 2, 4, 8), "Each hidden layer's look back and ahead, in 2 frames.", 0, 8
-    )
+    reaches: tuple[int, ...] = option((0, 1, 2, 4, 8), "Each hidden layer's look back and ahead, in 2 frames.", 0, 8)
     state_weight: float = option(0.002, "Weight of the HMM's states in the network's loss.", 0, 10)
 
 
 def pieces(recordings: Iterable[tuple[str, Array]]) -> Iterator[tuple[str, Array]]:
     """Recordings cut to a few seconds, without their offset. Digital silence and scraps teach nothing."""
     for key, samples in recordings:
-        for number, piece in enumerate(
-            np.array_split(samples, len(samples) // (_PIECE_SECONDS * MODEL_RATE) + 1)
-        ):
+        for number, piece in enumerate(np.array_split(samples, len(samples) // (_PIECE_SECONDS * MODEL_RATE) + 1)):
             if len(piece) >= MODEL_RATE // 8 and np.ptp(piece) > 0:
                 yield f"{key} {number}", piece - piece.mean()
 
 
 def _clean_cepstra(spectra: Array) -> Array:
     energies = filterbank(MODEL_RATE).energies(spectra)
-    return power_to_cepstra(np.exp(floored_log(energies, np.float32(active_power(spectra)))))
+    return power_to_cepstra(np.exp(floored_log(energies, active_power(spectra))))
 
 
 def enhancement_loss(states: Array, heard: Array, wanted: Array, state_weight: float) -> Loss:
@@ -65,23 +53,17 @@ def enhancement_loss(states: Array, heard: Array, wanted: Array, state_weight: f
         error, slope = squared_error(wanted, _BAND_WEIGHTS)(gains * heard)
         surprise, state_slope = cross_entropy(states)(logits)
         slope *= 2 * heard * gains * (1 - gains)
-        return error + state_weight * surprise, np.hstack(
-            [slope.reshape(len(outputs), -1), state_weight * state_slope]
-        )
+        return error + state_weight * surprise, np.hstack([slope.reshape(len(outputs), -1), state_weight * state_slope])
 
     return loss
 
 
 class _Examples:
-    def __init__(
-        self, audio: Mapping[str, Array], scenery: Scenery, speech: Hmm, state_weight: float
-    ) -> None:
+    def __init__(self, audio: Mapping[str, Array], scenery: Scenery, speech: Hmm, state_weight: float) -> None:
         self._audio, self._keys, self._scenery, self._state_weight = audio, list(audio), scenery, state_weight
         self._bank = filterbank(MODEL_RATE)
         self._states = {
-            key: speech.occupancy(_clean_cepstra(scenery.spectra(samples)))[0]
-            .pdfs.argmax(axis=1)
-            .astype(np.int16)
+            key: speech.occupancy(_clean_cepstra(scenery.spectra(samples)))[0].pdfs.argmax(axis=1).astype(np.int16)
             for key, samples in audio.items()
         }
 
@@ -100,9 +82,7 @@ class _Examples:
                 break
         count = min(sum(map(len, parts)), 320) // GROUP * GROUP
         speech = np.vstack(parts)[:count] * self._scenery.colour(rng.uniform(0, 6), rng)
-        return speech * gain_of(rng.uniform(0, 4) * wander(count, count / 40, rng))[:, None], np.hstack(
-            labels
-        )[:count]
+        return speech * gain_of(rng.uniform(0, 4) * wander(count, count / 40, rng))[:, None], np.hstack(labels)[:count]
 
     def _example(self, rng: np.random.Generator) -> tuple[Array, ...]:
         """Inputs and states by row; then compressed noisy and target amplitudes by frame."""
@@ -123,15 +103,13 @@ class _Examples:
             noise[rng.integers(len(noise)) :] *= 10 ** rng.uniform(-0.9, 0.6)
         if kind < 0.03:
             speech, states = 0 * speech, np.full_like(states, SILENCE)
-        noisy, clean, added = (
-            self._bank.energies(spectra) / power for spectra in (speech + noise, speech, noise)
-        )
+        noisy, clean, added = (self._bank.energies(spectra) / power for spectra in (speech + noise, speech, noise))
         coherence = ((noisy + clean - added) / (2 * np.sqrt(noisy * clean) + 1e-15)).clip(-1, 1)
         heard, wanted = (np.exp(COMPRESSION / 2 * np.log(energies + 1e-20)) for energies in (noisy, clean))
         return network_inputs(noisy), states[::STRIDE], heard, wanted * (1 + _PHASE_SHARE * (coherence - 1))
 
     def draw(self, rng: np.random.Generator) -> Batch:
-        examples = []
+        examples: list[tuple[Array, ...]] = []
         while sum(len(example[2]) for example in examples) < _BATCH_FRAMES:
             examples.append(self._example(rng))
         sizes = [_BATCH_FRAMES // STRIDE] * 2 + [_BATCH_FRAMES] * 2
@@ -156,18 +134,11 @@ def train_enhancer(
     speech = train_hmm([_clean_cepstra(scenery.spectra(samples)) for samples in sample], HmmOptions(), report)
     outputs = STRIDE * NUM_BANDS + len(speech.mixtures.weights)
     if start is None:
-        network = random_network(
-            NUM_INPUTS, options.width, options.reaches or (0,), outputs, seeded(options.seed)
-        )
+        network = random_network(NUM_INPUTS, options.width, options.reaches or (0,), outputs, seeded(options.seed))
     else:
         network = Network(
-            [
-                replace(layer, weights=layer.weights.copy(), biases=layer.biases.copy())
-                for layer in start.layers
-            ]
+            [replace(layer, weights=layer.weights.copy(), biases=layer.biases.copy()) for layer in start.layers]
         )
-        network.layers[-1].weights[..., STRIDE * NUM_BANDS :] = (
-            0  # the new HMM's states are not the old one's
-        )
+        network.layers[-1].weights[..., STRIDE * NUM_BANDS :] = 0  # the new HMM's states are not the old one's
     train_network(network, _Examples(audio, scenery, speech, options.state_weight).draw, options, report)
     return Enhancer(speech, network)

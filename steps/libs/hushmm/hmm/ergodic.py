@@ -60,9 +60,7 @@ def baum_welch_pass(hmm: Hmm, utterances: Iterable[Array], variance_floor: Array
     """The re-estimated model, and the log-likelihood per frame of the given one."""
     statistics, crossings, log_likelihood = accumulate(hmm, utterances)
     counts = np.maximum(crossings, _TRANSITION_FLOOR * (1 + crossings.sum(axis=1, keepdims=True)))
-    updated = Hmm(
-        counts / counts.sum(axis=1, keepdims=True), update(hmm.mixtures, statistics, variance_floor)
-    )
+    updated = Hmm(counts / counts.sum(axis=1, keepdims=True), update(hmm.mixtures, statistics, variance_floor))
     return updated, log_likelihood / crossings.sum()
 
 
@@ -71,7 +69,7 @@ def train_hmm(
 ) -> Hmm:
     """Train on (frames, dim) arrays whose first column rises with energy, adding Gaussians gradually."""
     stride = sum(map(len, utterances)) // _SEED_FRAMES + 1
-    sample = np.concatenate([frames[::stride].copy() for frames in utterances] or [[]])
+    sample = np.concatenate([frames[::stride].copy() for frames in utterances] or [np.zeros(0)])
     if len(sample) < 2:
         raise InputError("there are too few frames to train on")
     floor = options.variance_floor * sample.var(axis=0, dtype=np.float64)

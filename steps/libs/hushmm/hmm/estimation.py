@@ -76,9 +76,7 @@ def pooled_moments(utterances: Iterable[Array]) -> tuple[Array, Array]:
 def flat_mixtures(num_pdfs: int, mean: Array, variance: Array) -> Mixtures:
     """The same single Gaussian for every pdf."""
     shape = (num_pdfs, 1, 1)
-    return Mixtures(
-        np.ones(shape[:2]), np.tile(mean, shape), np.tile(np.maximum(variance, MIN_VARIANCE), shape)
-    )
+    return Mixtures(np.ones(shape[:2]), np.tile(mean, shape), np.tile(np.maximum(variance, MIN_VARIANCE), shape))
 
 
 def update(mixtures: Mixtures, statistics: Statistics, variance_floor: Array) -> Mixtures:
@@ -89,9 +87,7 @@ def update(mixtures: Mixtures, statistics: Statistics, variance_floor: Array) ->
     variances = np.maximum(variances, np.maximum(variance_floor, MIN_VARIANCE))
     counts = np.where(alive, np.maximum(statistics.counts, 1e-10), 0)
     return Mixtures(
-        np.where(
-            fed.any(axis=1, keepdims=True), counts / counts.sum(axis=1, keepdims=True), mixtures.weights
-        ),
+        np.where(fed.any(axis=1, keepdims=True), counts / counts.sum(axis=1, keepdims=True), mixtures.weights),
         np.where(fed[..., None], means, mixtures.means),
         np.where(fed[..., None], variances, mixtures.variances),
     )
@@ -103,8 +99,7 @@ def split(mixtures: Mixtures, sizes: Array) -> Mixtures:
     spare = max(int(sizes.max()) - mixtures.weights.shape[1], 0)
     weights = np.pad(mixtures.weights, ((0, 0), (0, spare)))
     means, variances = (
-        np.pad(values, ((0, 0), (0, spare), (0, 0)), mode="edge")
-        for values in (mixtures.means, mixtures.variances)
+        np.pad(values, ((0, 0), (0, spare), (0, 0)), mode="edge") for values in (mixtures.means, mixtures.variances)
     )
     for slot in range(1, weights.shape[1]):
         pdfs = np.flatnonzero((used <= slot) & (slot < sizes))

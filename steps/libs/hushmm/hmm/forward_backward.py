@@ -24,9 +24,7 @@ def forward_backward(graph: Graph, scores: Array) -> Occupancy:
     if (graph.pdfs[graph.targets] == NONE).any():
         raise ValueError("forward-backward needs a graph whose arcs all lead to emitting states")
     arrays = graph.pdfs, graph.final, graph.first_arc, graph.targets, graph.log_probs
-    total, pdfs, arcs = _recursion(
-        len(scores) * len(graph.targets), *arrays, np.ascontiguousarray(scores, np.float64)
-    )
+    total, pdfs, arcs = _recursion(len(scores) * len(graph.targets), *arrays, np.ascontiguousarray(scores, np.float64))
     if not np.isfinite(total):
         raise InputError("no path through the model explains these frames")
     return Occupancy(float(total), pdfs, arcs)

@@ -44,6 +44,4 @@ def full_graph(transitions: Array) -> Graph:
     sources, columns = np.divmod(np.arange(transitions.size), size)
     with np.errstate(divide="ignore"):
         logs = np.log(transitions.ravel())
-    return make_graph(
-        np.arange(-1, size), np.full(size + 1, NONE), np.zeros(size + 1), sources, columns + 1, logs
-    )
+    return make_graph(np.arange(-1, size), np.full(size + 1, NONE), np.zeros(size + 1), sources, columns + 1, logs)

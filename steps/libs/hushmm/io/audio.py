@@ -42,9 +42,7 @@ def open_sound(source: Path | IO[bytes]) -> Iterator[soundfile.SoundFile]:
             # libsndfile reads a cut-off file as a shorter one, and says so only in its log.
             cut = re.search(r"^\s*(?:data|SSND) *: (\d+) \(should be (\d+)\)", sound.extra_info, re.MULTILINE)
             if cut and int(cut[2]) + 1 < int(cut[1]) < _UNKNOWN_LENGTH:
-                raise InputError(
-                    f"truncated: the header promises {cut[1]} bytes of audio, and {cut[2]} follow"
-                )
+                raise InputError(f"truncated: the header promises {cut[1]} bytes of audio, and {cut[2]} follow")
             yield sound
     except soundfile.LibsndfileError as error:
         raise InputError(f"not readable as audio: {error.error_string}") from None
@@ -73,9 +71,7 @@ def copy_sound(stream: IO[bytes], target: IO[bytes], whole: bool = False) -> Non
     head = stream.read(8)
     size = struct.unpack("<I", head[4:])[0] if head.startswith(b"RIFF") and len(head) == 8 else -1
     if 36 <= size < _UNKNOWN_LENGTH and not whole:
-        target.write(
-            head + read_exactly(stream, size - 1) + stream.read(1)
-        )  # some writers omit a counted pad byte
+        target.write(head + read_exactly(stream, size - 1) + stream.read(1))  # some writers omit a counted pad byte
         return
     # A streamed header may claim a length of zero, which libsndfile would take at its word.
     rest = stream.read(200)
@@ -88,9 +84,7 @@ def _read_channels(stream: IO[bytes]) -> Audio:
     copy_sound(stream, data)
     data.seek(0)
     with open_sound(data) as sound:
-        return Audio(
-            np.vstack([np.zeros((0, sound.channels), np.float32), *read_blocks(sound)]), sound.samplerate
-        )
+        return Audio(np.vstack([np.zeros((0, sound.channels), np.float32), *read_blocks(sound)]), sound.samplerate)
 
 
 def _pcm16_wav(audio: Audio, binary: bool) -> bytes:
@@ -98,9 +92,7 @@ def _pcm16_wav(audio: Audio, binary: bool) -> bytes:
     peak = float(np.abs(audio.samples).max(initial=0)) * 32768
     scale = 32768 * min(1, 32767 / max(peak, 1))
     buffer = io.BytesIO()
-    soundfile.write(
-        buffer, np.rint(audio.samples * scale).astype(np.int16), audio.rate, "PCM_16", format="WAV"
-    )
+    soundfile.write(buffer, np.rint(audio.samples * scale).astype(np.int16), audio.rate, "PCM_16", format="WAV")
     return buffer.getvalue()
 
 

@@ -28,9 +28,7 @@ def check_target(folder: Path, tables: Tables, sources: Iterable[Path]) -> None:
         if any(folder.samefile(source) for source in sources):
             raise InputError(f"{folder} is an input; choose another output")
         if stale := {path.name for path in table_paths(folder)} - {*tables, "spk2utt"}:
-            raise InputError(
-                f"{folder} holds another data directory, with {min(stale)}; choose another output"
-            )
+            raise InputError(f"{folder} holds another data directory, with {min(stale)}; choose another output")
 
 
 def write_new(folder: Path, tables: Tables, sources: Iterable[Path]) -> None:
@@ -53,15 +51,9 @@ def fix(folder: Path) -> tuple[Path, list[str]]:
             key, value = (*fields(line, 1), "")[:2]
             mentioned.update([key] * (key_kind(path.name, segmented) == "utterance"))
             if not line_fault(path.name, value) and table.setdefault(key, value) != value:
-                raise InputError(
-                    f"{place}: '{key}' appears twice with different values; delete the wrong line"
-                )
+                raise InputError(f"{place}: '{key}' appears twice with different values; delete the wrong line")
     if "utt2spk" not in tables:
-        listed = (
-            read_mapping(folder / "spk2utt")
-            if (folder / "spk2utt").is_file()
-            else {key: key for key in mentioned}
-        )
+        listed = read_mapping(folder / "spk2utt") if (folder / "spk2utt").is_file() else {key: key for key in mentioned}
         tables["utt2spk"] = {key: speaker for speaker, keys in listed.items() for key in fields(keys)}
 
     def complete(key: str) -> bool:
@@ -71,9 +63,7 @@ def fix(folder: Path) -> tuple[Path, list[str]]:
     kept = set(filter(complete, mentioned))
     if not kept:
         raise InputError(f"{folder}: no utterance is in every table, so nothing was changed")
-    backup = next(
-        path for number in itertools.count(1) if not (path := folder / ".backup" / str(number)).exists()
-    )
+    backup = next(path for number in itertools.count(1) if not (path := folder / ".backup" / str(number)).exists())
     backup.mkdir(parents=True)
     for path in paths:
         shutil.copy(path, backup)
@@ -87,8 +77,7 @@ def combine(folders: list[Path]) -> tuple[Tables, list[str]]:
     if any("segments" in part for part in parts):
         for part in parts:
             part.setdefault(
-                "segments",
-                {key: f"{key} 0 {part.get('utt2dur', {}).get(key, -1)}" for key in part["wav.scp"]},
+                "segments", {key: f"{key} 0 {part.get('utt2dur', {}).get(key, -1)}" for key in part["wav.scp"]}
             )
     names = {name for part in parts for name in part}
     joined: Tables = {name: {} for name in names if all(name in part for part in parts)}

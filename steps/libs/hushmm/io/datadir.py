@@ -104,14 +104,8 @@ def read_training_audio(
         raise InputError(f"{alignments} is empty")
     for key, pdfs in aligned.items():
         if key not in speech or len(split_frames(speech[key], framing)) != len(pdfs):
-            raise InputError(
-                f"{alignments}: {key}: {audio} has no utterance of this name with {len(pdfs)} frames"
-            )
-    return (
-        speech,
-        aligned,
-        [samples for source in noises for _, samples in read_at_rate(source, framing.rate)],
-    )
+            raise InputError(f"{alignments}: {key}: {audio} has no utterance of this name with {len(pdfs)} frames")
+    return (speech, aligned, [samples for source in noises for _, samples in read_at_rate(source, framing.rate)])
 
 
 def read_labels(source: str | Path) -> Tables:
@@ -137,9 +131,7 @@ def invert(utt2spk: Mapping[str, str]) -> dict[str, list[str]]:
 def write_tables(folder: Path, tables: Tables) -> None:
     """Write the tables in Kaldi's order, with spk2utt. wav.scp, which marks a data directory, comes last."""
     if "utt2spk" in tables:
-        tables = tables | {
-            "spk2utt": {name: " ".join(keys) for name, keys in invert(tables["utt2spk"]).items()}
-        }
+        tables = tables | {"spk2utt": {name: " ".join(keys) for name, keys in invert(tables["utt2spk"]).items()}}
     for name in sorted(tables, key=lambda name: name == "wav.scp"):
         lines = (f"{key} {value}".rstrip(" ") + "\n" for key, value in sorted(tables[name].items()))
         write_text(folder / name, "".join(lines))
@@ -166,9 +158,7 @@ def write_utterances(target: str | Path, labels: Tables) -> Iterator[Callable[[s
         write_wav(Path(paths[key]), audio)
 
     yield write
-    write_tables(
-        folder, {"utt2spk": {key: key for key in paths}, **labels, "utt2dur": durations, "wav.scp": paths}
-    )
+    write_tables(folder, {"utt2spk": {key: key for key in paths}, **labels, "utt2dur": durations, "wav.scp": paths})
 
 
 def refuse_overwrite(source: str | Path, target: str | Path) -> None:

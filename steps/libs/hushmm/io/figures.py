@@ -19,9 +19,7 @@ def save_figure(figure: Figure, path: Path) -> None:
         figure.savefig(stream, format=kind, dpi=110)
 
 
-def spectrogram_figure(
-    panels: dict[str, Array], hertz: Array, seconds: float, curves: dict[str, Array]
-) -> Figure:
+def spectrogram_figure(panels: dict[str, Array], hertz: Array, seconds: float, curves: dict[str, Array]) -> Figure:
     """Power spectrograms (frames, bands) on one colour scale, above curves between 0 and 1."""
     figure = Figure((9, 1.7 * len(panels) + 1.3), layout="constrained")
     heights = [2] * len(panels) + [1] * len(curves)

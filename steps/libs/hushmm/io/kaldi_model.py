@@ -42,11 +42,7 @@ class _Reader:
 
     def count(self, name: str) -> int:
         self.token(name)
-        text = (
-            str(struct.unpack("<xi", self._stream.read(5).ljust(5, b"\xff"))[0])
-            if self._binary
-            else self.token()
-        )
+        text = str(struct.unpack("<xi", self._stream.read(5).ljust(5, b"\xff"))[0]) if self._binary else self.token()
         if not (text.isascii() and text.isdigit() and int(text)):
             raise InputError(f"{name} is {text!r}")
         return int(text)
@@ -91,9 +87,7 @@ def read_kaldi_model(name: str) -> KaldiModel:
         if len(parts) * slots * dim > MAX_VALUES // 8:
             raise InputError(f"{len(parts)} pdfs of up to {slots} Gaussians are more than can be held")
     weights = np.array([np.pad(part[0], (0, slots - len(part[0]))) for part in parts])
-    means, variances = (
-        np.array([part[i].take(range(slots), axis=0, mode="clip") for part in parts]) for i in (1, 2)
-    )
+    means, variances = (np.array([part[i].take(range(slots), axis=0, mode="clip") for part in parts]) for i in (1, 2))
     return KaldiModel(head + end, Mixtures(weights, means, variances))
 
 
@@ -108,15 +102,9 @@ def write_kaldi_model(name: str, model: KaldiModel) -> None:
 
     with open_output(name) as stream:
         stream.write(
-            model.transitions
-            + b" <DIMENSION> "
-            + count(mixtures.dim)
-            + b"<NUMPDFS> "
-            + count(len(mixtures.weights))
+            model.transitions + b" <DIMENSION> " + count(mixtures.dim) + b"<NUMPDFS> " + count(len(mixtures.weights))
         )
-        for weights, means, variances in zip(
-            mixtures.weights, mixtures.means, mixtures.variances, strict=True
-        ):
+        for weights, means, variances in zip(mixtures.weights, mixtures.means, mixtures.variances, strict=True):
             used = weights > 0
             stream.write(b"<DiagGMM> <WEIGHTS> " + array(weights[used]))
             stream.write(b"<MEANS_INVVARS> " + array(means[used] / variances[used]))
@@ -136,12 +124,8 @@ def refuse_transformed(folder: Path) -> None:
     if (folder / "final.mat").exists():
         raise InputError("there is a final.mat beside it, and LDA features cannot be compensated")
     if (folder / "cmvn_opts").exists() and "--norm-means=false" not in recorded("cmvn_opts"):
-        raise InputError(
-            "its cmvn_opts lacks --norm-means=false, and mean-normalised features cannot be compensated"
-        )
+        raise InputError("its cmvn_opts lacks --norm-means=false, and mean-normalised features cannot be compensated")
     if windows := [
-        word
-        for word in recorded("delta_opts")
-        if word.startswith("--delta-window") and word != "--delta-window=2"
+        word for word in recorded("delta_opts") if word.startswith("--delta-window") and word != "--delta-window=2"
     ]:
         raise InputError(f"its delta_opts has {windows[0]}, and only the default of 2 is supported")

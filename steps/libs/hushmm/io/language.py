@@ -56,7 +56,5 @@ def read_arpa(path: Path) -> LanguageModel:
         raise InputError(f"{path}: truncated: the \\end\\ line is missing")
     found = Counter(map(len, table))
     if not found[1] or found != Counter(promised):
-        raise InputError(
-            f"{path}: the header promises the n-gram counts {promised}, but there are {dict(found)}"
-        )
+        raise InputError(f"{path}: the header promises the n-gram counts {promised}, but there are {dict(found)}")
     return from_table(table)

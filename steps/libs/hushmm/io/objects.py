@@ -105,11 +105,7 @@ def _read_binary_floats(stream: IO[bytes]) -> Array:
     if token in _FLOAT_TYPES:
         dtype, rank = _FLOAT_TYPES[token]
         shape = [_read_size(stream) for _ in range(rank)]
-        return (
-            np.frombuffer(read_exactly(stream, _checked(*shape) * int(dtype[-1])), dtype)
-            .reshape(shape)
-            .copy()
-        )
+        return np.frombuffer(read_exactly(stream, _checked(*shape) * int(dtype[-1])), dtype).reshape(shape).copy()
     if token not in (b"CM", b"CM2", b"CM3"):
         raise InputError(f"not a Kaldi matrix or vector (its type is {token!r})")
     header = read_exactly(stream, 16 + len(token) - 2)[-16:]
@@ -120,9 +116,7 @@ def _read_binary_floats(stream: IO[bytes]) -> Array:
     from kaldiio.matio import read_matrix_or_vector
 
     with np.errstate(all="ignore"):
-        return np.array(
-            read_matrix_or_vector(io.BytesIO(BINARY + token + b" " + header + body)), "f", order="C"
-        )
+        return np.array(read_matrix_or_vector(io.BytesIO(BINARY + token + b" " + header + body)), "f", order="C")
 
 
 def _read_floats(stream: IO[bytes], rank: int) -> Array:
@@ -189,9 +183,7 @@ def _write_posterior(posterior: Posterior, binary: bool) -> bytes:
     if binary:
         pairs = np.column_stack([posterior.ids, posterior.weights.astype("<f4").view("<i4")]).ravel()
         return BINARY + _int_cells(np.append(len(starts), np.insert(pairs, 2 * starts, posterior.counts)))
-    entries = [
-        f"{index} {weight:.9g} " for index, weight in zip(posterior.ids, posterior.weights, strict=True)
-    ]
+    entries = [f"{index} {weight:.9g} " for index, weight in zip(posterior.ids, posterior.weights, strict=True)]
     frames = (entries[start : start + count] for start, count in zip(starts, posterior.counts, strict=True))
     return ("".join(f"[ {''.join(frame)}] " for frame in frames) + "\n").encode()
 

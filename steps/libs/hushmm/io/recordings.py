@@ -44,12 +44,8 @@ def output_kind(sound: soundfile.SoundFile, target: Path) -> tuple[str, str]:
     # Block codecs would pad the length, and a lossy codec belongs only in its own container.
     plain = sound.subtype.startswith(("PCM", "ULAW", "ALAW", *_FLOATS))
     choices = [sound.subtype] * (plain or (container == sound.format and sound.subtype.startswith(_LOSSY)))
-    choices += {"PCM_U8": ["PCM_S8"], "PCM_S8": ["PCM_U8"]}.get(
-        sound.subtype, ["PCM_24"] * (sample_bytes > 2)
-    )
-    choices = (
-        ["OPUS"] if target.suffix.lower() == ".opus" else [*choices, soundfile.default_subtype(container)]
-    )
+    choices += {"PCM_U8": ["PCM_S8"], "PCM_S8": ["PCM_U8"]}.get(sound.subtype, ["PCM_24"] * (sample_bytes > 2))
+    choices = ["OPUS"] if target.suffix.lower() == ".opus" else [*choices, soundfile.default_subtype(container)]
     return container, next(choice for choice in choices if soundfile.check_format(container, choice))
 
 
@@ -61,10 +57,7 @@ def _write(path: Path, blocks: Iterable[Array], rate: int, channels: int, kind: 
                 peak = max(peak, float(block.max(initial=0)), -float(block.min(initial=0)))
                 if kind[1] in ("PCM_16", "PCM_S8", "PCM_U8", "ULAW", "ALAW"):
                     step = 256 if kind[1].endswith("8") else 1  # libsndfile would round down, not to nearest
-                    block = (
-                        np.rint(block * (32768 / step)).clip(-32767 // step, 32767 // step).astype(np.int16)
-                        * step
-                    )
+                    block = np.rint(block * (32768 / step)).clip(-32767 // step, 32767 // step).astype(np.int16) * step
                 sound.write(block)
     except soundfile.LibsndfileError as error:
         raise InputError(
@@ -73,9 +66,7 @@ def _write(path: Path, blocks: Iterable[Array], rate: int, channels: int, kind: 
     return peak
 
 
-def write_recording(
-    target: str | Path, render: Callable[[], Iterable[Array]], like: Path, for_kaldi: bool
-) -> float:
+def write_recording(target: str | Path, render: Callable[[], Iterable[Array]], like: Path, for_kaldi: bool) -> float:
     """Write what `render` yields, in the shape of the file `like`. Returns the gain that kept it from clipping."""
     with open_sound(like) as sound:
         rate, channels = sound.samplerate, sound.channels

@@ -31,9 +31,7 @@ def count_cells(counts: Array) -> list[str]:
     return [*map(str, counts.sum(axis=0)), f"{error_rate(counts):.2f}"]
 
 
-def write_scores(
-    folder: Path, references: Transcripts, hypotheses: Transcripts, utt2spk: Mapping[str, str]
-) -> str:
+def write_scores(folder: Path, references: Transcripts, hypotheses: Transcripts, utt2spk: Mapping[str, str]) -> str:
     """Returns the text of the `wer` file."""
     counts = count_errors(references, hypotheses)
     pairs = {key: align_words(words, hypotheses[key]) for key, words in references.items()}
@@ -45,9 +43,7 @@ def write_scores(
     ]
     per_speaker = [[name, *count_cells(counts[speakers == name])] for name in np.unique(speakers)]
     per_pair = [[count, said or GAP, heard or GAP] for (said, heard), count in confusions.most_common()]
-    write_tsv(
-        folder / "per_utt.tsv", [["utterance", *COUNT_COLUMNS, "reference", "hypothesis"], *per_utterance]
-    )
+    write_tsv(folder / "per_utt.tsv", [["utterance", *COUNT_COLUMNS, "reference", "hypothesis"], *per_utterance])
     write_tsv(folder / "per_spk.tsv", [["speaker", *COUNT_COLUMNS, "wer"], *per_speaker])
     write_tsv(folder / "confusions.tsv", [["count", "reference", "hypothesis"], *per_pair])
     text = "".join(line + "\n" for line in wer_lines(counts))

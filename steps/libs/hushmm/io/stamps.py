@@ -43,9 +43,7 @@ def _contents(folder: Path) -> list[Path]:
 def reset(folder: Path) -> None:
     """Empty a folder of ours and mark it unfinished. Somebody else's files are never removed."""
     folder.mkdir(parents=True, exist_ok=True)
-    if not (folder / STAMP).exists() and any(
-        not path.is_dir() or any(path.iterdir()) for path in _contents(folder)
-    ):
+    if not (folder / STAMP).exists() and any(not path.is_dir() or any(path.iterdir()) for path in _contents(folder)):
         raise InputError(f"{folder} holds files that run.sh did not make; move them, or rename the recipe")
     (folder / STAMP).write_bytes(b"")
     for path in _contents(folder):
@@ -80,11 +78,7 @@ def fingerprint(path: Path) -> str:
     if (path / "wav.scp").is_file():
         files = table_paths(path)
         for entry in read_mapping(path / "wav.scp").values():  # a command's files are among its words
-            names = {
-                entry,
-                entry.rpartition(":")[0],
-                *re.findall(r"""(?<=").*?(?=")|(?<=').*?(?=')|\S+""", entry),
-            }
+            names = {entry, entry.rpartition(":")[0], *re.findall(r"""(?<=").*?(?=")|(?<=').*?(?=')|\S+""", entry)}
             files += [Path(name) for name in sorted(names) if os.path.isfile(name)]
     else:
         files = sorted(path.rglob("*")) if path.is_dir() else [path]

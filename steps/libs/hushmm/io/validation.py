@@ -17,9 +17,7 @@ def table_paths(folder: Path) -> list[Path]:
     if not (folder / "wav.scp").is_file():
         raise InputError(f"{folder} is not a data directory: it has no wav.scp")
     names = (*_UTTERANCE_TABLES, "wav.scp", "cmvn.scp")
-    chosen = (
-        path for path in folder.iterdir() if path.name in names or path.name[:4] in ("utt2", "spk2", "reco")
-    )
+    chosen = (path for path in folder.iterdir() if path.name in names or path.name[:4] in ("utt2", "spk2", "reco"))
     return sorted(path for path in chosen if path.is_file() and not path.name.endswith(("~", ".bak")))
 
 
@@ -38,9 +36,7 @@ def line_fault(name: str, value: str) -> str:
         except InputError as error:
             return str(error)
     if name == "text":
-        return "".join(
-            f"the word {word} is reserved" for word in sorted(_RESERVED_WORDS & set(fields(value)))[:1]
-        )
+        return "".join(f"the word {word} is reserved" for word in sorted(_RESERVED_WORDS & set(fields(value)))[:1])
     if name == "utt2spk" and len(fields(value)) > 1:
         return "expected one speaker"
     return "" if value else "nothing follows the key"
@@ -64,9 +60,7 @@ def evenly_spaced(keys: list[str], count: int) -> list[str]:
 def subset(tables: Tables, utterances: Iterable[str]) -> Tables:
     wanted = keys_by_kind(tables, utterances)
     return {
-        name: {
-            key: value for key, value in table.items() if key in wanted[key_kind(name, "segments" in tables)]
-        }
+        name: {key: value for key, value in table.items() if key in wanted[key_kind(name, "segments" in tables)]}
         for name, table in tables.items()
     }
 
@@ -94,9 +88,7 @@ def find_faults(folder: Path, ordered: bool) -> Iterator[str]:
             for key in sorted(expected[kind] - set(table)):
                 yield f"{folder / name}: no line for the {kind} '{key}'"
             if kind == "utterance":
-                yield from (
-                    f"{lines[name, key]}: not in {master}" for key in table if key not in expected[kind]
-                )
+                yield from (f"{lines[name, key]}: not in {master}" for key in table if key not in expected[kind])
     if ordered:
         yield from _speaker_faults(folder, tables, lines)
 

@@ -6,6 +6,7 @@ frames makes a time-delay network. Weights with leading axes are a stack of sepa
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,8 @@ class Layer:
             outputs[target] += inputs[source] @ self.weights[tap]
         return outputs
 
-    def shifts(self) -> list[tuple[tuple[object, ...], tuple[object, ...]]]:
+    def shifts(self) -> list[tuple[Any, Any]]:
+        """For each further tap, the rows that it reads and the rows that it adds to."""
         early, late = np.s_[..., : -self.reach, :], np.s_[..., self.reach :, :]
         return [(early, late), (late, early)] if self.reach else []
 
@@ -53,9 +55,7 @@ class Network:
         found: list[Array] = []
         for layer, (inputs, active) in zip(self.layers[::-1], trace[::-1], strict=True):
             inner = slope if layer is self.layers[-1] else slope * active
-            taps = [inputs.mT @ inner] + [
-                inputs[source].mT @ inner[target] for source, target in layer.shifts()
-            ]
+            taps = [inputs.mT @ inner] + [inputs[source].mT @ inner[target] for source, target in layer.shifts()]
             found += [inner.sum(axis=-2, keepdims=True), np.stack(taps)]
             if layer is not self.layers[0]:
                 below = inner @ layer.weights[0].mT
@@ -66,12 +66,7 @@ class Network:
 
 
 def random_network(
-    inputs: int,
-    width: int,
-    reaches: Sequence[int],
-    outputs: int,
-    rng: np.random.Generator,
-    stack: tuple[int, ...] = (),
+    inputs: int, width: int, reaches: Sequence[int], outputs: int, rng: np.random.Generator, stack: tuple[int, ...] = ()
 ) -> Network:
     """One hidden layer for each reach. All but the first are residual, and the output starts near zero."""
 
@@ -81,9 +76,7 @@ def random_network(
         return Layer(weights.astype("f"), np.zeros((*stack, 1, fan_out), "f"), reach, residual)
 
     hidden = [layer(width, width, reach, 0.5, True) for reach in reaches[1:]]
-    return Network(
-        [layer(inputs, width, reaches[0], 1, False), *hidden, layer(width, outputs, 0, 0.05, False)]
-    )
+    return Network([layer(inputs, width, reaches[0], 1, False), *hidden, layer(width, outputs, 0, 0.05, False)])
 
 
 def log_softmax(outputs: Array) -> Array:

@@ -89,9 +89,7 @@ def train_network(
     optimisers = [
         # The networks of a stack have nothing in common to rotate by.
         _Optimiser(
-            values,
-            values is layer.weights and values.ndim == 3,
-            options.weight_decay * (values is layer.weights),
+            values, values is layer.weights and values.ndim == 3, options.weight_decay * (values is layer.weights)
         )
         for layer in network.layers
         for values in (layer.weights, layer.biases)
@@ -106,12 +104,10 @@ def train_network(
     def update(optimiser: _Optimiser, parts: tuple[Array, ...], step: int) -> None:
         done = step / options.steps
         optimiser.update(
-            sum(parts[1:], parts[0]),
-            step,
-            options.learning_rate * min(0.05 + done / 0.03, 1, (1 - done) / 0.7),
+            sum(parts[1:], parts[0]), step, options.learning_rate * min(0.05 + done / 0.03, 1, (1 - done) / 0.7)
         )
 
-    losses = []
+    losses: list[float] = []
     with ThreadPoolExecutor(_SHARDS) as pool:
         for step in range(options.steps):
             values, gradients = zip(*pool.map(shard, [step] * _SHARDS, range(_SHARDS)), strict=True)

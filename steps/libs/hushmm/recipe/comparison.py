@@ -57,9 +57,7 @@ def _test(entry: Entry, reference: Entry) -> list[str]:
     """Over the noisy conditions that both have, or over clean speech if there are none."""
     shared = [key for key in entry.scores if key in reference.scores]
     shared = [key for key in shared if key[0] != CLEAN] or shared
-    if not shared or any(
-        entry.scores[key].counts.keys() != reference.scores[key].counts.keys() for key in shared
-    ):
+    if not shared or any(entry.scores[key].counts.keys() != reference.scores[key].counts.keys() for key in shared):
         return [entry.label, reference.label, "0", "-", "-", "-"]
     ours, theirs = (pooled(side.scores[key] for key in shared) for side in (entry, reference))
     low, high, chance = paired_difference(ours, theirs)
@@ -83,17 +81,12 @@ def compare(entries: list[Entry]) -> list[Table]:
     side_by_side = [["system", *noises, "all noises"]]
     for entry in entries:
         cells = [wer_cell(entry.scores[key] for key in common if key[0] == noise) for noise in noises]
-        side_by_side.append(
-            [entry.label, *cells, wer_cell(entry.scores[key] for key in common if key[0] != CLEAN)]
-        )
+        side_by_side.append([entry.label, *cells, wer_cell(entry.scores[key] for key in common if key[0] != CLEAN)])
 
     firsts = {entry.system: entry for entry in entries if entry.folder == entries[0].folder}
     across = [(e, firsts[e.system]) for e in entries if e.folder != entries[0].folder and e.system in firsts]
     pairs = across or [(entry, entries[0]) for entry in entries[1:]]
-    tests = [
-        ["system", "against", "conditions", "WER change", "95% interval", "p"],
-        *(_test(*pair) for pair in pairs),
-    ]
+    tests = [["system", "against", "conditions", "WER change", "95% interval", "p"], *(_test(*pair) for pair in pairs)]
     differences = [["system", "against", "step", "option", "value", "there"]]
     for entry, reference in pairs:
         for key, value in entry.settings.items():

@@ -30,9 +30,7 @@ class Recipe:
     field_snrs: tuple[float, ...] = ()  # edges of SNR bands, in which each utterance has its own noise
     adapt_utterances: int = 0  # of each test speaker, kept for supervised adaptation and never scored
     systems: tuple[str, ...] = ("pmc", "vts", "robust")
-    per_speaker: bool = (
-        True  # the paper's models are per speaker, so test speakers must be in the training set
-    )
+    per_speaker: bool = True  # the paper's models are per speaker, so test speakers must be in the training set
     title: str = ""
     notes: str = ""  # printed under the tables
     published: dict[str, str] = field(default_factory=dict)  # "system noise" -> "label: accuracies by SNR"
@@ -54,9 +52,7 @@ def _value(content: Any, kind: Any) -> Any:
     if get_origin(kind) is tuple and isinstance(content, list) and all(isinstance(i, str) for i in content):
         content = " ".join(content)
     if not isinstance(content, str):
-        raise InputError(
-            "expected a list of names" if get_origin(kind) is tuple else "expected a single value"
-        )
+        raise InputError("expected a list of names" if get_origin(kind) is tuple else "expected a single value")
     return convert(content, kind)
 
 
@@ -67,9 +63,7 @@ def load_recipe(name: str) -> Recipe:
     if not path.is_file():
         if "/" in name:
             raise InputError(f"{path} does not exist")
-        raise unknown_name(
-            "recipe", name, [path.parent.name for path in Path("recipes").glob("*/recipe.yaml")]
-        )
+        raise unknown_name("recipe", name, [path.parent.name for path in Path("recipes").glob("*/recipe.yaml")])
     known = {entry.name: entry for entry in dataclasses.fields(Recipe)[1:]}
     content, values = read_yaml(path, as_text=True), {}
     with blame(path):

@@ -102,9 +102,7 @@ class Experiment:
         """The options of a conf file that holds one group."""
         return apply_settings(defaults, self.conf(name, type(defaults)))
 
-    def score(
-        self, system: str, condition: Condition, decode: Task, given: str = "", *by_products: Task
-    ) -> None:
+    def score(self, system: str, condition: Condition, decode: Task, given: str = "", *by_products: Task) -> None:
         scoring = self.plan.add(
             decode.stage,
             "steps/score_words.py",

@@ -58,20 +58,11 @@ def furui_tables(scores: list[Score], networks: dict[str, Training]) -> list[Tab
     bands = list(grouped(field, lambda score: score.noise))
     rows = [["conditions", "system", *(f"{band.partition('_')[2]} dB" for band in bands), "mean"]]
     for system, own in grouped(field, lambda score: score.system).items():
-        rows.append(
-            ["field", system, *(wer_cell(s for s in own if s.noise == band) for band in bands), wer_cell(own)]
-        )
-    tables.append(
-        Table("Section 4: WER (%) of many speakers, each sentence in its own noise", rows, 2, plotted=True)
-    )
+        rows.append(["field", system, *(wer_cell(s for s in own if s.noise == band) for band in bands), wer_cell(own)])
+    tables.append(Table("Section 4: WER (%) of many speakers, each sentence in its own noise", rows, 2, plotted=True))
     low = [score for score in field if float(score.noise.rpartition("-")[2]) <= _HIGH_SNR]
     claims += _claim("4", "nn_field", BETTER, "si", low, f" below {_HIGH_SNR} dB")
-    claims += _claim(
-        "4", "nn_field", NO_BETTER, "si", [s for s in field if s not in low], f" above {_HIGH_SNR} dB"
-    )
+    claims += _claim("4", "nn_field", NO_BETTER, "si", [s for s in field if s not in low], f" above {_HIGH_SNR} dB")
     claims += _claim("4", "nn_field", BETTER, "pmc_lpc", field)
     header = ["section", "claim", "verdict", "WER", "against", "difference"]
-    return [
-        *tables,
-        Table("The paper's claims, by the 95% interval of a paired bootstrap", [header, *claims], 3),
-    ]
+    return [*tables, Table("The paper's claims, by the 95% interval of a paired bootstrap", [header, *claims], 3)]

@@ -24,17 +24,12 @@ class Table:
             safe = [[re.sub(r"^(?=[=@]|[-+](?![\d.]*$))", "'", cell) for cell in row] for row in self.rows]
             csv.writer(buffer, lineterminator="\n").writerows(safe)
             return buffer.getvalue()
-        return (
-            "\n".join({"text": self._text, "markdown": self._markdown, "latex": self._latex}[style]()) + "\n"
-        )
+        return "\n".join({"text": self._text, "markdown": self._markdown, "latex": self._latex}[style]()) + "\n"
 
     def _text(self) -> list[str]:
         widths = [max(map(len, column)) for column in zip(*self.rows, strict=True)]
         pads = [str.ljust if index < self.labels else str.rjust for index in range(len(widths))]
-        lines = (
-            "  ".join(pad(cell, w) for pad, cell, w in zip(pads, row, widths, strict=True))
-            for row in self.rows
-        )
+        lines = ("  ".join(pad(cell, w) for pad, cell, w in zip(pads, row, widths, strict=True)) for row in self.rows)
         return [self.title, *(line.rstrip() for line in lines)]
 
     def _markdown(self) -> list[str]:
@@ -51,11 +46,4 @@ class Table:
 
         header, *body = (" & ".join(map(escape, row)) + r" \\" for row in self.rows)
         columns = "l" * self.labels + "r" * (len(self.rows[0]) - self.labels)
-        return [
-            f"% {self.title}",
-            rf"\begin{{tabular}}{{{columns}}}",
-            header,
-            r"\hline",
-            *body,
-            r"\end{tabular}",
-        ]
+        return [f"% {self.title}", rf"\begin{{tabular}}{{{columns}}}", header, r"\hline", *body, r"\end{tabular}"]

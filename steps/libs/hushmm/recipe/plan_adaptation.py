@@ -10,14 +10,7 @@ from hushmm.compensation.shared_mapping import SharedMappingOptions
 from hushmm.io.conf import Setting, apply_settings
 from hushmm.recipe.description import check_name
 from hushmm.recipe.experiment import HYPOTHESES, Condition, Experiment, Training
-from hushmm.recipe.plan_data import (
-    adaptation_set,
-    data_set,
-    field_mixture,
-    language_flags,
-    mixed,
-    seen_noises,
-)
+from hushmm.recipe.plan_data import adaptation_set, data_set, field_mixture, language_flags, mixed, seen_noises
 from hushmm.recipe.tasks import HERE, Argument, Ref, Task, new_table
 from hushmm.recognition.adaptable import ClassOptions
 from hushmm.recognition.adapted_decoding import AdaptedDecodeOptions
@@ -41,9 +34,7 @@ class AdaptedSystemOptions(Options):
     networks_of: str = option("", "Another system whose networks this one uses, with that system's conf.")
     train_noises: tuple[str, ...] = option((), "Noises that per-state networks learn from.")
     mapping_snrs: tuple[float, ...] = option((2.0, 7.0, 12.0), "SNRs that they learn from.", -100, 100)
-    field_sentences: int = option(
-        10, "Training sentences, of a speaker each, that field networks learn from.", 1
-    )
+    field_sentences: int = option(10, "Training sentences, of a speaker each, that field networks learn from.", 1)
     targets: str = option("adaptation", "Where their targets come from.", choices=("adaptation", "pmc"))
 
 
@@ -86,13 +77,7 @@ def _adaptation(run: Experiment) -> AdaptationOptions:
 
 
 def _adapted(
-    run: Experiment,
-    stage: int,
-    name: str,
-    start: Task,
-    data: Task,
-    per_speaker: bool = True,
-    clean: Task | None = None,
+    run: Experiment, stage: int, name: str, start: Task, data: Task, per_speaker: bool = True, clean: Task | None = None
 ) -> Task:
     return run.plan.add(
         stage,
@@ -124,23 +109,15 @@ def _mappings(run: Experiment, system: str, settings: list[Setting]) -> Task | N
         return None
     if chosen.mapping == "shared":
         si, options = _si(run), apply_settings(SharedMappingOptions(), settings)
-        material = (si, data_set(run, "train"), si.table("ali"), HERE, *seen_noises(run))
-        return run.plan.add(
-            2, "steps/train_shared_mapping.py", run.exp / system, *material, options=[options]
-        )
+        material: tuple[Argument, ...] = (si, data_set(run, "train"), si.table("ali"), HERE, *seen_noises(run))
+        return run.plan.add(2, "steps/train_shared_mapping.py", run.exp / system, *material, options=[options])
     pairs: list[Argument] = []
     by_pmc, utt2spk = chosen.targets == "pmc", None
     if chosen.mapping == "field":
         start, count, name = _si(run), str(chosen.field_sentences), system
         picked = run.data / f"train_{count}_speakers"
         few = run.plan.add(
-            0,
-            "steps/select_utterances.py",
-            picked,
-            data_set(run, "train"),
-            HERE,
-            per_speaker="1",
-            speakers=count,
+            0, "steps/select_utterances.py", picked, data_set(run, "train"), HERE, per_speaker="1", speakers=count
         )
         noisy = field_mixture(run, few, _FIELD_TRAINING_SNRS).data
         pairs += [
@@ -163,13 +140,9 @@ def _model(run: Experiment, start_from: str, condition: Condition) -> tuple[Task
     if start_from == "si":
         return _si(run), ""
     if start_from == "oracle":
-        return _adapted(
-            run, 8, f"target/{condition.name}", _si(run), condition.data, False
-        ), "oracle transcript"
+        return _adapted(run, 8, f"target/{condition.name}", _si(run), condition.data, False), "oracle transcript"
     if start_from == "sa" or not condition.on_grid:
-        return _sa(
-            run
-        ), "speaker's sentences" if start_from == "sa" else "speaker's sentences, oracle condition"
+        return _sa(run), "speaker's sentences" if start_from == "sa" else "speaker's sentences, oracle condition"
     noisy = mixed(run, adaptation_set(run), condition.noise, condition.snr).data
     return _target(run, noisy), "speaker's sentences, oracle condition"
 

@@ -56,9 +56,7 @@ def plan_system(run: Experiment, system: str, settings: list[Setting], condition
         run.exp / system,
         *(clean_model(run), HERE),
         options=[apply_settings(group(), settings) for group in _SYSTEM_GROUPS],
-        network=_network(run, settings)
-        if apply_settings(CompensationOptions(), settings).network_weight
-        else None,
+        network=_network(run, settings) if apply_settings(CompensationOptions(), settings).network_weight else None,
     )
     for condition in conditions:
         folder = model.folder / f"decode_{condition.name}"

@@ -66,9 +66,7 @@ def _whole_set(run: Experiment, part: str, name: str, origin: str = "") -> Task:
 def _split_set(run: Experiment, part: str, rest: bool) -> Task:
     folder, whole = run.data / (part if rest else f"{part}_adapt"), _whole_set(run, part, f"{part}_all")
     count = str(run.recipe.adapt_utterances)
-    return run.plan.add(
-        0, "steps/select_utterances.py", folder, whole, HERE, per_speaker=count, rest=spell(rest)
-    )
+    return run.plan.add(0, "steps/select_utterances.py", folder, whole, HERE, per_speaker=count, rest=spell(rest))
 
 
 def data_set(run: Experiment, part: str) -> Task:
@@ -98,23 +96,17 @@ def seen_noises(run: Experiment) -> list[Ref]:
     return [noise_halves(run, noise).file("train.wav") for noise in run.recipe.seen_noises]
 
 
-def _mix(
-    run: Experiment, clean: Task, name: str, noises: Iterable[str], snr: float, spread: float = 0.0
-) -> Task:
+def _mix(run: Experiment, clean: Task, name: str, noises: Iterable[str], snr: float, spread: float = 0.0) -> Task:
     """Only the test set hears the second half of a noise."""
     half = "test.wav" if clean.folder.name == "test" else "train.wav"
     recordings = [noise_halves(run, noise).file(half) for noise in noises]
     flags = {"snr": spell(snr), "snr_spread": spell(spread) if spread else None}
-    return run.plan.add(
-        0, "steps/mix_noise.py", run.data / name, clean, HERE, *recordings, options=(), **flags
-    )
+    return run.plan.add(0, "steps/mix_noise.py", run.data / name, clean, HERE, *recordings, options=(), **flags)
 
 
 def mixed(run: Experiment, clean: Task, noise: str, snr: float) -> Condition:
     name = condition_name(clean.folder.name, noise, snr)
-    return Condition(
-        noise, snr, name, _mix(run, clean, name, [noise], snr), clean, noise_settings(run, noise)
-    )
+    return Condition(noise, snr, name, _mix(run, clean, name, [noise], snr), clean, noise_settings(run, noise))
 
 
 def field_mixture(run: Experiment, clean: Task, snrs: tuple[float, float]) -> Condition:
@@ -134,15 +126,9 @@ def conditions(run: Experiment) -> list[Condition]:
     for noise in dict.fromkeys(run.request.noises or (*recipe.noises, *noisy_sets)):
         if noise in noisy_sets:
             name = condition_name(part, check_name("test set", noise), math.nan)
-            found.append(
-                Condition(noise, math.nan, name, _whole_set(run, name, name, noisy_sets[noise]), None, [])
-            )
+            found.append(Condition(noise, math.nan, name, _whole_set(run, name, name, noisy_sets[noise]), None, []))
         elif noise != CLEAN:
-            snrs = (
-                run.request.snrs
-                or recipe.snrs
-                or apply_settings(NoiseOptions(), noise_settings(run, noise)).snrs
-            )
+            snrs = run.request.snrs or recipe.snrs or apply_settings(NoiseOptions(), noise_settings(run, noise)).snrs
             found += [mixed(run, data_set(run, part), noise, snr) for snr in sorted(set(snrs))]
     return found + [field_mixture(run, data_set(run, part), band) for band in pairwise(recipe.field_snrs)]
 

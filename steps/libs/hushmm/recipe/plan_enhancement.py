@@ -1,5 +1,6 @@
 """Stages 1 to 7: Seymour and Niranjan's enhancer, and the recogniser behind it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hushmm.base import Options, option
@@ -25,14 +26,7 @@ class EnhancerOptions(Options):
 
 
 BASELINE_GROUPS = (DecodeOptions,)
-ENHANCER_GROUPS = (
-    EnhancerOptions,
-    PmcOptions,
-    PosteriorOptions,
-    EstimatorOptions,
-    SilenceOptions,
-    DecodeOptions,
-)
+ENHANCER_GROUPS = (EnhancerOptions, PmcOptions, PosteriorOptions, EstimatorOptions, SilenceOptions, DecodeOptions)
 
 
 def _frames(run: Experiment) -> FrameOptions:
@@ -101,7 +95,7 @@ def _noise_hmm(run: Experiment, condition: Condition) -> Task:
 
 
 def _decode(
-    run: Experiment, system: str, condition: Condition, mfcc: Ref, options: list[Options], silence: Ref | None
+    run: Experiment, system: str, condition: Condition, mfcc: Ref, options: Sequence[Options], silence: Ref | None
 ) -> Task:
     return run.plan.add(
         7,

@@ -16,23 +16,15 @@ def _panels(title: str, panels: dict[str, dict[str, Curve]]) -> Figure:
     systems = list(dict.fromkeys(system for curves in panels.values() for system in curves))
     columns = min(len(panels), 3)
     lines = math.ceil(len(panels) / columns)
-    figure = Figure(
-        (max(3.3 * columns, 6), 2.7 * lines + 0.8 + 0.2 * (len(systems) // 4)), layout="constrained"
-    )
+    figure = Figure((max(3.3 * columns, 6), 2.7 * lines + 0.8 + 0.2 * (len(systems) // 4)), layout="constrained")
     grid, handles = figure.subplots(lines, columns, squeeze=False).ravel(), {}
     for axes, (name, curves) in zip(grid, panels.items(), strict=False):
         for system, (places, rates, intervals) in curves.items():
             index = systems.index(system)
-            style = {
-                "color": f"C{index % 10}",
-                "marker": "os^vD"[index % 5],
-                "linestyle": "-" if index < 10 else "--",
-            }
+            style = {"color": f"C{index % 10}", "marker": "os^vD"[index % 5], "linestyle": "-" if index < 10 else "--"}
             (handles[system],) = axes.plot(places, rates, markersize=4, linewidth=1.3, **style)
             if intervals:
-                axes.fill_between(
-                    places, *np.transpose(intervals), color=style["color"], alpha=0.15, linewidth=0
-                )
+                axes.fill_between(places, *np.transpose(intervals), color=style["color"], alpha=0.15, linewidth=0)
                 axes.set_xticks(places)
         axes.set_title(name, fontsize=10, parse_math=False)
         axes.set(xlabel="SNR (dB)", ylabel="WER (%)", ylim=(0, None))
@@ -47,11 +39,7 @@ def _panels(title: str, panels: dict[str, dict[str, Curve]]) -> Figure:
 def wer_figure(scores: list[Score]) -> Figure | None:
     def curve(own: list[Score]) -> Curve:
         counts = [pooled([score]) for score in own]
-        return (
-            [score.snr for score in own],
-            [float(error_rate(c)) for c in counts],
-            [interval(c) for c in counts],
-        )
+        return ([score.snr for score in own], [float(error_rate(c)) for c in counts], [interval(c) for c in counts])
 
     panels = {
         noise: {system: curve(own) for system, own in grouped(heard, lambda score: score.system).items()}

@@ -34,12 +34,7 @@ def plan_quality(run: Experiment) -> None:
                 folder = run.exp / "quality" / f"{system}_{condition.name}"
                 arguments = (condition.clean, audio, new_file("quality.tsv"))
                 task = run.plan.add(
-                    9,
-                    "steps/score_quality.py",
-                    folder,
-                    *arguments,
-                    files=files,
-                    measures=" ".join(measures()),
+                    9, "steps/score_quality.py", folder, *arguments, files=files, measures=" ".join(measures())
                 )
                 run.quality.setdefault(system, {})[condition.noise, condition.snr] = task
 
@@ -59,15 +54,11 @@ def quality_tables(run: Experiment) -> list[Table]:
         noises = np.array([noise for noise, _ in found[UNPROCESSED]])
         values = {system: np.array([value for _, value in pairs]) for system, pairs in found.items()}
         shared = np.isfinite(sum(values.values()))
-        columns = {str(noise): shared & (noises == noise) for noise in dict.fromkeys(noises)} | {
-            "mean": shared
-        }
+        columns = {str(noise): shared & (noises == noise) for noise in dict.fromkeys(noises)} | {"mean": shared}
         digits = 2 if measure == "pesq" else 3
         rows = [["system", *columns, "undefined"]]
         for system, own in values.items():
             means = (f"{own[kept].mean():.{digits}f}" if kept.any() else "-" for kept in columns.values())
             rows.append([system, *means, str(sum(map(math.isnan, own)))])
-        tables.append(
-            Table(f"{measure.upper()} on the {shared.sum()} files where every system has a score", rows)
-        )
+        tables.append(Table(f"{measure.upper()} on the {shared.sum()} files where every system has a score", rows))
     return tables

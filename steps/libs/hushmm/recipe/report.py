@@ -44,18 +44,12 @@ def _example(run: Experiment, condition: Condition, key: str) -> dict[str, Any]:
     sources = {"clean": condition.clean, "noisy": condition.data} | {
         result.system: result.enhanced for result in results
     }
-    whole = {
-        name: read_audio(read_mapping(task.folder / "wav.scp")[key]) for name, task in sources.items() if task
-    }
+    whole = {name: read_audio(read_mapping(task.folder / "wav.scp")[key]) for name, task in sources.items() if task}
     rate = whole["noisy"].rate
     clips = {
-        name: audio._replace(samples=audio.samples[: _MAX_EXAMPLE_SECONDS * rate])
-        for name, audio in whole.items()
+        name: audio._replace(samples=audio.samples[: _MAX_EXAMPLE_SECONDS * rate]) for name, audio in whole.items()
     }
-    framing, share = (
-        FrameOptions().framing(rate),
-        len(clips["noisy"].samples) / max(len(whole["noisy"].samples), 1),
-    )
+    framing, share = (FrameOptions().framing(rate), len(clips["noisy"].samples) / max(len(whole["noisy"].samples), 1))
     silences = {
         f"Silence posterior, {result.system}": read_object(
             read_mapping(result.posteriors.folder / "silence.scp")[key], VECTOR
@@ -72,13 +66,9 @@ def _example(run: Experiment, condition: Condition, key: str) -> dict[str, Any]:
     transcripts = {}
     for result in results:
         row = next(row for row in read_tsv(result.scoring.folder / "per_utt.tsv") if row["utterance"] == key)
-        transcripts[result.system] = list(
-            zip(row["reference"].split(" "), row["hypothesis"].split(" "), strict=True)
-        )
+        transcripts[result.system] = list(zip(row["reference"].split(" "), row["hypothesis"].split(" "), strict=True))
     return {
-        "title": f"{condition.noise}"
-        + (f" at {spell(condition.snr)} dB" if condition.on_grid else "")
-        + f": {key}",
+        "title": f"{condition.noise}" + (f" at {spell(condition.snr)} dB" if condition.on_grid else "") + f": {key}",
         "players": {name: _data_url("audio/wav", WAVE.write(audio, True)) for name, audio in clips.items()},
         "image": _image(figure, "jpeg"),
         "transcripts": transcripts,
@@ -89,13 +79,9 @@ def _examples(run: Experiment) -> list[dict[str, Any]]:
     """For each noise, a few utterances spread over its speakers and its SNRs."""
     count, examples = run.options("report", ReportOptions()).examples, []
     conditions = {result.condition.name: result.condition for result in run.results}
-    for noise in dict.fromkeys(
-        c.noise for c in conditions.values() if c.data is not c.clean or len(conditions) == 1
-    ):
+    for noise in dict.fromkeys(c.noise for c in conditions.values() if c.data is not c.clean or len(conditions) == 1):
         own = [condition for condition in conditions.values() if condition.noise == noise]
-        for index, key in enumerate(
-            evenly_spaced(sorted(read_mapping(own[0].data.folder / "wav.scp")), count)
-        ):
+        for index, key in enumerate(evenly_spaced(sorted(read_mapping(own[0].data.folder / "wav.scp")), count)):
             examples.append(_example(run, own[(2 * index + 1) * len(own) // (2 * count)], key))
     return examples
 
@@ -120,9 +106,7 @@ def write_report(
             for suffix in ("pdf", "png"):
                 save_figure(figure, plots / f"{name}.{suffix}")
             images[title] = _data_url("image/png", (plots / f"{name}.png").read_bytes())
-    pages = jinja2.Environment(
-        loader=jinja2.PackageLoader("hushmm.recipe", "."), autoescape=True, trim_blocks=True
-    )
+    pages = jinja2.Environment(loader=jinja2.PackageLoader("hushmm.recipe", "."), autoescape=True, trim_blocks=True)
     page = pages.get_template("report.html").render(
         title=run.recipe.title or run.name,
         facts=facts,

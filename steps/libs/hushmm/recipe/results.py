@@ -36,19 +36,14 @@ def _command_line(run: Experiment) -> str:
     """The options that decide the results; where the files lie does not."""
     words = ["./run.sh"]
     for field in dataclasses.fields(run.request):
-        if (value := getattr(run.request, field.name)) != field.default and field.name not in (
-            "corpora",
-            "out",
-        ):
+        if (value := getattr(run.request, field.name)) != field.default and field.name not in ("corpora", "out"):
             words += [flag(field.name), spell(value)]
     return shlex.join(words)
 
 
 def _commit() -> str:
     command = ["git", "describe", "--always", "--dirty"]
-    described = (
-        shutil.which("git") and subprocess.run(command, capture_output=True, text=True, check=False).stdout
-    )
+    described = shutil.which("git") and subprocess.run(command, capture_output=True, text=True, check=False).stdout
     return (described or "unknown").strip()
 
 
@@ -97,9 +92,7 @@ def write_results(run: Experiment) -> str:
         condition, folder = result.condition, result.scoring.folder
         scores.append(Score(result.system, condition.noise, condition.snr, read_counts(folder), result.given))
         labels = [result.system, condition.noise, spell(condition.snr)]
-        rows.append(
-            [*labels, *count_cells(pooled(scores[-1:])), result.given, str(folder.relative_to(run.exp))]
-        )
+        rows.append([*labels, *count_cells(pooled(scores[-1:])), result.given, str(folder.relative_to(run.exp))])
     candidates = [
         by_snr(
             "WER (%) by noise and SNR",
@@ -113,9 +106,7 @@ def write_results(run: Experiment) -> str:
         summary_table(scores, run.recipe),
     ]
     tables, settings = [table for table in candidates if len(table.rows) > 1], _settings(run)
-    heading = "".join(
-        f"{line}\n" for line in (run.recipe.title or run.name, *(f"{k}: {v}" for k, v in facts.items()))
-    )
+    heading = "".join(f"{line}\n" for line in (run.recipe.title or run.name, *(f"{k}: {v}" for k, v in facts.items())))
     text = "\n".join([heading, *(table.render() for table in tables), run.recipe.notes]).rstrip() + "\n"
     write_tsv(paths["results.tsv"], rows)
     write_tsv(paths["settings.tsv"], settings.rows)

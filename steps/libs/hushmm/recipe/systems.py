@@ -40,9 +40,7 @@ def plan_experiment(request: Request) -> Experiment:
         settings = run.conf(check_name("system", system), kind="system")
         options = apply_settings(SystemOptions(), settings)
         method = METHODS[options.method]
-        own = [
-            c for c in conditions if options.conditions in ("all", "field" if is_field(c.noise) else "fixed")
-        ]
+        own = [c for c in conditions if options.conditions in ("all", "field" if is_field(c.noise) else "fixed")]
         method.plan(run, system, run.conf(system, SystemOptions, *method.groups), own)
     plan_quality(run)
     return run

@@ -35,9 +35,7 @@ def pooled(scores: Iterable[Score]) -> Array:
 def wer_cell(scores: Iterable[Score], with_interval: bool = False) -> str:
     if not len(counts := pooled(scores)):
         return "-"
-    return f"{error_rate(counts):.1f}" + (
-        " [{:.1f}, {:.1f}]".format(*interval(counts)) if with_interval else ""
-    )
+    return f"{error_rate(counts):.1f}" + (" [{:.1f}, {:.1f}]".format(*interval(counts)) if with_interval else "")
 
 
 def grouped(scores: Iterable[Score], key: Callable[[Score], str]) -> dict[str, list[Score]]:
@@ -76,9 +74,7 @@ def by_snr(title: str, label: str, blocks: dict[str, list[Score]], plotted: bool
     rows = [[label, "system", *(f"{spell(snr)} dB" for snr in snrs), "mean"]]
     for name, block in blocks.items():
         for system, own in grouped(block, lambda score: score.system).items():
-            rows.append(
-                [name, system, *(wer_cell(s for s in own if s.snr == snr) for snr in snrs), wer_cell(own)]
-            )
+            rows.append([name, system, *(wer_cell(s for s in own if s.snr == snr) for snr in snrs), wer_cell(own)])
     return Table(title, rows, 2, plotted)
 
 

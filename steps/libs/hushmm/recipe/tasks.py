@@ -88,9 +88,7 @@ class Plan:
                 argument = Ref(_FOLDER, argument)
             if isinstance(argument, Ref):
                 needs += [argument.task] if argument.task else []
-                text = argument.template.replace(
-                    _FOLDER, str(argument.task.folder if argument.task else folder)
-                )
+                text = argument.template.replace(_FOLDER, str(argument.task.folder if argument.task else folder))
                 identity.append([prefix, argument.template, argument.task and argument.task.digest])
             elif isinstance(argument, Source):
                 text, path = str(argument.path), argument.path / argument.part

@@ -22,8 +22,7 @@ from hushmm.signal.front_end import FrontEndOptions
 @dataclass(frozen=True)
 class ClassOptions(Options):
     vowel_groups: tuple[str, ...] = option(
-        ("AA+AE+AH+AW+AY", "IH+IY", "UH+UW", "EH+ER+EY", "AO+OW+OY"),
-        "MLLR classes besides silence and consonants.",
+        ("AA+AE+AH+AW+AY", "IH+IY", "UH+UW", "EH+ER+EY", "AO+OW+OY"), "MLLR classes besides silence and consonants."
     )
 
 
@@ -68,9 +67,7 @@ def regression_classes(recogniser: Recogniser, lexicon: Lexicon | None, options:
     """0 for silence, 1 for consonants and whole words, and from 2 on the vowel groups."""
     classes = (np.arange(len(recogniser.mixtures.weights)) >= SILENCE_STATES).astype(int)
     groups = {
-        phone: 2 + index
-        for index, group in enumerate(options.vowel_groups)
-        for phone in group.upper().split("+")
+        phone: 2 + index for index, group in enumerate(options.vowel_groups) for phone in group.upper().split("+")
     }
     for word, ways in (lexicon or {}).items():
         for phones, chain in zip(ways, recogniser.topology.chains[word], strict=True):
@@ -99,10 +96,6 @@ def adapt(
     frames = np.vstack([sentences[key].features for key in keys])
     known = {key: alignment(key, start, clean) for key in keys if (clean := sentences[key].clean) is not None}
     for _ in range(options.adaptation_passes):
-        pdfs = [
-            known[key] if key in known else alignment(key, current, sentences[key].features) for key in keys
-        ]
-        current = adapt_means(
-            start, aligned_statistics(current, frames, np.hstack(pdfs)), model.classes, options
-        )
+        pdfs = [known[key] if key in known else alignment(key, current, sentences[key].features) for key in keys]
+        current = adapt_means(start, aligned_statistics(current, frames, np.hstack(pdfs)), model.classes, options)
     return current

@@ -17,18 +17,12 @@ from hushmm.recognition.decoder import Decoder
 class AdaptedDecodeOptions(Options):
     lpc_pmc: bool = option(False, "Compensate by PMC for each sentence's noise.")
     other_speaker: bool = option(False, "Use the next speaker's networks, as in section 3.3.")
-    unsupervised_passes: int = option(
-        0, "Times to adapt to a speaker's own hypotheses and decode again.", 0, 20
-    )
+    unsupervised_passes: int = option(0, "Times to adapt to a speaker's own hypotheses and decode again.", 0, 20)
 
 
-def speaker_networks(
-    model: AdaptableRecogniser, mappings: NoiseMappings, other_speaker: bool
-) -> dict[str, Network]:
+def speaker_networks(model: AdaptableRecogniser, mappings: NoiseMappings, other_speaker: bool) -> dict[str, Network]:
     if mappings.features != model.features:
-        raise InputError(
-            f"the networks were trained on {mappings.features}, but the model has {model.features}"
-        )
+        raise InputError(f"the networks were trained on {mappings.features}, but the model has {model.features}")
     networks = list(mappings.networks.values())
     if not mappings.shared and len(networks[0].layers[0].biases) != len(model.classes):
         raise InputError("the networks belong to a model with another number of states")
@@ -55,16 +49,11 @@ def decode_speaker(
                 network, mixtures, noise_profile(statics[key], order)
             )
         return (
-            lpc_pmc(mixtures, model.lpc_typical(), noise_profile(statics[key], order))
-            if options.lpc_pmc
-            else mixtures
+            lpc_pmc(mixtures, model.lpc_typical(), noise_profile(statics[key], order)) if options.lpc_pmc else mixtures
         )
 
     def recognise(mixtures: Mixtures) -> dict[str, list[str]]:
-        return {
-            key: decode(for_noise(mixtures, key).log_likelihoods(frames)).words
-            for key, frames in features.items()
-        }
+        return {key: decode(for_noise(mixtures, key).log_likelihoods(frames)).words for key, frames in features.items()}
 
     words = recognise(clean)
     for _ in range(options.unsupervised_passes):

@@ -29,12 +29,8 @@ class CompensationOptions(Options):
     compensation: str = option("vts", "How the Gaussians are fitted to the noise.", choices=("vts", "pmc"))
     merge_gaussians: bool = option(False, "Merge each state's Gaussians into one, for speed.")
     network_weight: float = option(0.0, "Share of the network in the frame scores; 0 needs no network.", 0, 1)
-    min_evidence: float = option(
-        10.0, "A piece is noise unless some word's best frames beat silence by this.", 0
-    )
-    prior_scale: float = option(
-        0.7, "Power of the state priors that the network's posteriors are divided by.", 0, 2
-    )
+    min_evidence: float = option(10.0, "A piece is noise unless some word's best frames beat silence by this.", 0)
+    prior_scale: float = option(0.7, "Power of the state priors that the network's posteriors are divided by.", 0, 2)
 
 
 @dataclass(frozen=True)
@@ -64,13 +60,8 @@ def with_pure_silence(clean: Mixtures) -> Mixtures:
 
 def evidence(found: Hypothesis, scores: Array) -> float:
     """By how much the clearest word beats silence in its best frames. Words found in pure noise are all faint."""
-    margins = scores[np.arange(len(found.pdfs)), found.pdfs] - scores[: len(found.pdfs), :SILENCE_STATES].max(
-        axis=1
-    )
-    return max(
-        (float(np.sort(margins[first:end])[-_EVIDENCE_FRAMES:].mean()) for first, end in found.spans),
-        default=0,
-    )
+    margins = scores[np.arange(len(found.pdfs)), found.pdfs] - scores[: len(found.pdfs), :SILENCE_STATES].max(axis=1)
+    return max((float(np.sort(margins[first:end])[-_EVIDENCE_FRAMES:].mean()) for first, end in found.spans), default=0)
 
 
 class Transcriber:
@@ -104,10 +95,7 @@ class Transcriber:
         if model.network is None:
             scores = self.gaussian_scores(samples)
         else:
-            scores = (
-                model.network.log_posteriors(samples)
-                - model.compensation.prior_scale * model.network.log_priors
-            )
+            scores = model.network.log_posteriors(samples) - model.compensation.prior_scale * model.network.log_priors
         found = self._decode(scores)
         if evidence(found, scores) <= model.compensation.min_evidence:
             return Hypothesis([], [], np.zeros_like(found.pdfs))

@@ -32,8 +32,6 @@ def transition_model(topology: Topology) -> tuple[str, list[str]]:
 
 def context_tree(topology: Topology) -> str:
     """The text of a Kaldi tree with no context, which maps each phone's states to their pdfs."""
-    chains = [list(range(SILENCE_STATES))] + [
-        chain for word in topology.words for chain in topology.chains[word]
-    ]
+    chains = [list(range(SILENCE_STATES))] + [chain for word in topology.words for chain in topology.chains[word]]
     tables = "".join(f"TE -1 {len(chain)} ( {''.join(f'CE {pdf} ' for pdf in chain)})\n" for chain in chains)
     return f"ContextDependency 1 0 ToPdf TE 0 {len(chains) + 1} ( NULL\n{tables})\nEndContextDependency\n"

@@ -52,14 +52,10 @@ def from_table(table: NgramTable) -> LanguageModel:
 def word_loop(words: Iterable[str]) -> LanguageModel:
     """Any word may follow any other, and all are equally likely."""
     choices = {*words, END}
-    return from_table(
-        {(BEGIN,): (-99.0, 0.0)} | {(word,): (-math.log(len(choices)), 0.0) for word in choices}
-    )
+    return from_table({(BEGIN,): (-99.0, 0.0)} | {(word,): (-math.log(len(choices)), 0.0) for word in choices})
 
 
-def estimate_ngrams(
-    sentences: Iterable[Sequence[str]], vocabulary: Iterable[str], order: int
-) -> LanguageModel:
+def estimate_ngrams(sentences: Iterable[Sequence[str]], vocabulary: Iterable[str], order: int) -> LanguageModel:
     """Interpolated Witten-Bell estimates, in back-off form. Unseen vocabulary words keep some probability."""
     followers: dict[Gram, Counter[str]] = defaultdict(Counter)
     for sentence in sentences:

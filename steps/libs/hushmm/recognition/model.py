@@ -103,9 +103,7 @@ def transcript_graph(topology: Topology, transcript: Sequence[str]) -> Graph:
     return builder.finish({state: 0.0})
 
 
-def bigram_graph(
-    topology: Topology, grammar: LanguageModel, word_penalty: float, transition_scale: float
-) -> Graph:
+def bigram_graph(topology: Topology, grammar: LanguageModel, word_penalty: float, transition_scale: float) -> Graph:
     """Every sentence of the grammar's first two orders. Its size is linear in words plus bigrams."""
     unigrams = {grammar.words[int(word)]: weights for word, *weights in grammar.grams[0].tolist()}
     followers: dict[str, list[tuple[str, float]]] = {}

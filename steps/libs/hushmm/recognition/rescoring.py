@@ -26,9 +26,7 @@ def rescore(trellis: Trellis, graph: Graph, words: list[str], grammar: LanguageM
     """
     labels = graph.words[trellis.states]
     previous = _previous_word_end(len(labels), trellis.parents, labels)
-    last_frame = np.flatnonzero(
-        (trellis.frames == trellis.frames[-1]) & np.isfinite(graph.final[trellis.states])
-    )
+    last_frame = np.flatnonzero((trellis.frames == trellis.frames[-1]) & np.isfinite(graph.final[trellis.states]))
     at_frame: dict[int, list[int]] = defaultdict(list)
     for token in _useful_ends(trellis, graph, np.flatnonzero(labels != NONE), previous, last_frame).tolist():
         at_frame[int(trellis.frames[token])].append(token)
@@ -50,9 +48,7 @@ def rescore(trellis: Trellis, graph: Graph, words: list[str], grammar: LanguageM
         tokens.sort(key=lambda token: (token not in first_pass, -trellis.scores[token]))
         for token in tokens[:_WORDS_PER_FRAME]:
             extend(token, words[labels[token]], trellis.scores[token], partials)
-        reaching[frame] = dict(
-            heapq.nlargest(_HISTORIES_PER_FRAME, partials.items(), key=lambda item: item[1])
-        )
+        reaching[frame] = dict(heapq.nlargest(_HISTORIES_PER_FRAME, partials.items(), key=lambda item: item[1]))
     finished: dict[Gram, Partial] = {}
     for token in last_frame.tolist():
         extend(token, END, trellis.scores[token] + graph.final[trellis.states[token]], finished)
@@ -72,9 +68,7 @@ def _useful_ends(trellis: Trellis, graph: Graph, ends: Array, previous: Array, l
     totals = trellis.scores[tokens] + np.append(np.zeros(len(ends)), graph.final[trellis.states[last_frame]])
     arrivals = np.append(trellis.frames[ends], np.full(len(last_frame), trellis.frames[-1] + 1))
     origins = previous[tokens]
-    remaining = _best_remainder(
-        len(tokens), trellis.frames[origins], arrivals, totals - trellis.scores[origins]
-    )
+    remaining = _best_remainder(len(tokens), trellis.frames[origins], arrivals, totals - trellis.scores[origins])
     through = totals + remaining[arrivals]
     return ends[through[: len(ends)] >= through[len(ends) :].max() - _LATTICE_BEAM]
 

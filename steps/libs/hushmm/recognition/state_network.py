@@ -23,9 +23,7 @@ _EXAMPLE_FRAMES = 600
 class StateNetworkOptions(Options):
     num_bands: int = option(40, "Mel bands that the network sees.", 8, 128)
     width: int = option(192, "Units in each hidden layer.", 1, 4096)
-    reaches: tuple[int, ...] = option(
-        (1, 1, 2, 4, 8, 3), "Each hidden layer's look back and ahead, in 2 frames.", 0
-    )
+    reaches: tuple[int, ...] = option((1, 1, 2, 4, 8, 3), "Each hidden layer's look back and ahead, in 2 frames.", 0)
     train_snrs: tuple[float, ...] = option((-10.0, 8.0), "Most mixtures have an SNR between these, in dB.")
     speed_range: float = option(0.15, "Speech is sped up or slowed down by up to this share.", 0, 0.4)
     channel_db: float = option(3.0, "Spread of the random channels; 0 also turns band limits off.", 0, 20)
@@ -69,9 +67,7 @@ class _Examples:
     def _speech(self, rng: np.random.Generator) -> tuple[Array, Array]:
         """An utterance at another speed, with its pauses shortened, and now and then cut down."""
         key = self._keys[rng.integers(len(self._keys))]
-        samples, speed = at_speed(
-            self._audio[key], np.exp(self._options.speed_range * rng.triangular(-1, 0, 1))
-        )
+        samples, speed = at_speed(self._audio[key], np.exp(self._options.speed_range * rng.triangular(-1, 0, 1)))
         spectra = self._scenery.spectra(samples)
         tempo = np.exp(self._options.speed_range * rng.uniform(-1, 1))
         frames = np.arange(0, len(spectra), tempo).astype(int)
@@ -89,11 +85,8 @@ class _Examples:
         options, scenery, count = self._options, self._scenery, len(speech)
         speech *= scenery.colour(options.channel_db * rng.uniform(0, 1.5), rng)
         speech *= gain_of(rng.uniform(0, 4) * wander(count, count / 60, rng))[:, None]
-        snr = (
-            rng.uniform(*options.train_snrs)
-            if rng.random() < 0.8
-            else rng.uniform(options.train_snrs[-1], 45)
-        )
+        low, high = options.train_snrs
+        snr = rng.uniform(low, high) if rng.random() < 0.8 else rng.uniform(high, 45)
         mixture = scenery.noise(count, rng) * (active_power(speech) / 10 ** (snr / 10)) ** 0.5
         if rng.random() < 0.08:
             labels = np.zeros_like(labels)
@@ -113,9 +106,7 @@ class _Examples:
                 inputs.append(network_inputs(mixture, bands))
                 targets.append(labels)
         # One size for every batch keeps both threads busy.
-        return np.vstack(inputs)[: _BATCH_FRAMES // _STRIDE], cross_entropy(
-            np.hstack(targets)[:_BATCH_FRAMES]
-        )
+        return np.vstack(inputs)[: _BATCH_FRAMES // _STRIDE], cross_entropy(np.hstack(targets)[:_BATCH_FRAMES])
 
 
 def train_state_network(
@@ -131,8 +122,8 @@ def train_state_network(
     """Train on clean utterances and their pdf alignments, mixed with the given noises and generated ones."""
     if len(options.train_snrs) != 2 or not options.reaches:
         raise InputError("--train-snrs needs two values, and --reaches at least one")
-    milliseconds = (1000 * (size + 0.5) / framing.rate for size in (framing.length, framing.shift))
-    bands = MfccOptions(framing.rate, *milliseconds, num_ceps=1, num_mel_bins=options.num_bands)
+    length, shift = (1000 * (size + 0.5) / framing.rate for size in (framing.length, framing.shift))
+    bands = MfccOptions(framing.rate, length, shift, num_ceps=1, num_mel_bins=options.num_bands)
     examples = _Examples(audio, alignments, Scenery(framing, 1.0, noises, talkers(audio)), options)
     sizes = ((_STRIDE + 2) * options.num_bands, options.width, options.reaches, _STRIDE * num_pdfs)
     network = random_network(*sizes, seeded(training.seed))

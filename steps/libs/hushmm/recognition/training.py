@@ -62,9 +62,7 @@ class _Trainer:
         """Quiet frames go to silence, and the words' states share the rest equally."""
         if unknown := [word for word in transcript if word not in self.contexts.chains]:
             raise InputError(f"the word '{unknown[0]}' is not in the lexicon")
-        states = np.array(
-            [state for word in transcript for state in self.contexts.chains[word][0]], dtype=int
-        )
+        states = np.array([state for word in transcript for state in self.contexts.chains[word][0]], dtype=int)
         if len(energy) < max(len(states), SILENCE_STATES):
             raise InputError(f"{len(energy)} frames are too few for the transcript")
         low, high = np.percentile(energy, [2, 98])
@@ -79,10 +77,7 @@ class _Trainer:
             keys.append(key)
             size += len(alignment)
             if size >= _BATCH_FRAMES or count == len(self.alignments):
-                yield (
-                    np.vstack([self._features[k] for k in keys]),
-                    np.hstack([self.alignments[k] for k in keys]),
-                )
+                yield (np.vstack([self._features[k] for k in keys]), np.hstack([self.alignments[k] for k in keys]))
                 keys, size = [], 0
 
     def _statistics(self, mixtures: Mixtures, tying: Array) -> Statistics:
@@ -101,9 +96,7 @@ class _Trainer:
         statistics = self._statistics(self.mixtures, self.tying)
         fitted = update(self.mixtures, statistics, self.floor)
         average = np.tensordot(statistics.counts, fitted.variances) / statistics.counts.sum()
-        self.mixtures = replace(
-            fitted, variances=fitted.variances + self._smoothing * (average - fitted.variances)
-        )
+        self.mixtures = replace(fitted, variances=fitted.variances + self._smoothing * (average - fitted.variances))
         frames = statistics.counts.sum(axis=1)
         visits = np.zeros(len(frames))
         for states in self.alignments.values():
@@ -149,9 +142,7 @@ def train_recogniser(
         report(f"flat start: pass {number + 1} of {options.flat_start_passes}")
     if lexicon:
         totals = trainer.context_statistics().totals[:, 0]
-        trainer.retie(
-            grow_tree(trainer.contexts, totals, trainer.floor, options.num_leaves, _FRAMES_PER_LEAF)
-        )
+        trainer.retie(grow_tree(trainer.contexts, totals, trainer.floor, options.num_leaves, _FRAMES_PER_LEAF))
     frames, size = trainer.estimate(), 1
     while size < options.num_gaussians:
         size = min(2 * size, options.num_gaussians)
@@ -163,9 +154,7 @@ def train_recogniser(
         report(f"{len(frames)} states, {np.count_nonzero(trainer.mixtures.weights)} Gaussians")
 
     tying = trainer.tying
-    chains = {
-        word: [tying[chain].tolist() for chain in ways] for word, ways in trainer.contexts.chains.items()
-    }
+    chains = {word: [tying[chain].tolist() for chain in ways] for word, ways in trainer.contexts.chains.items()}
     if grammar is None:
         order = options.ngram_order
         grammar = estimate_ngrams(sentences, units, order) if order else word_loop(units)

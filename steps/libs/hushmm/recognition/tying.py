@@ -50,9 +50,7 @@ def _log_likelihood(totals: Array, floor: Array) -> Array:
 def phone_classes(contexts: Contexts, totals: Array, floor: Array) -> list[frozenset[str]]:
     """The tree's questions: every cluster met while merging the phones bottom-up by similarity."""
     phones = np.array([state[0] for state in contexts.states])
-    clusters = {
-        frozenset([phone]): totals[phones == phone].sum(axis=0) for phone in sorted(set(phones.tolist()))
-    }
+    clusters = {frozenset([phone]): totals[phones == phone].sum(axis=0) for phone in sorted(set(phones.tolist()))}
     classes = list(clusters)
     while len(clusters) > 2:
         names, rows = list(clusters), np.array(list(clusters.values()))
@@ -71,9 +69,7 @@ def grow_tree(contexts: Contexts, totals: Array, floor: Array, num_leaves: int, 
     Starting from the monophone states, the split that gains most likelihood goes first.
     """
     classes = phone_classes(contexts, totals, floor)
-    answers = np.array(
-        [[state[side] in group for state in contexts.states] for side in (2, 3) for group in classes]
-    )
+    answers = np.array([[state[side] in group for state in contexts.states] for side in (2, 3) for group in classes])
     pdfs = contexts.monophones()
     queue: list[tuple[float, int, int]] = []
 
@@ -81,9 +77,7 @@ def grow_tree(contexts: Contexts, totals: Array, floor: Array, num_leaves: int, 
         members = pdfs == leaf
         whole = totals[members].sum(axis=0, keepdims=True)
         yes = answers[:, members] @ totals[members]
-        gains = (
-            _log_likelihood(yes, floor) + _log_likelihood(whole - yes, floor) - _log_likelihood(whole, floor)
-        )
+        gains = _log_likelihood(yes, floor) + _log_likelihood(whole - yes, floor) - _log_likelihood(whole, floor)
         gains[np.minimum(yes[:, -1], (whole - yes)[:, -1]) < max(min_frames, 1)] = 0
         if gains.max() > 0:
             heapq.heappush(queue, (-gains.max(), leaf, int(gains.argmax())))

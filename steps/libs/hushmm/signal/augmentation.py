@@ -54,9 +54,7 @@ class Scenery:
         rng, length = seeded("scenery"), _BANK_SECONDS * framing.rate
         self._white = unit_power(self.spectra(rng.standard_normal(3 * length, np.float32)))
         self._recorded = [
-            self.spectra(at_speed(samples[: 6 * length], speed)[0])
-            for samples in recordings
-            for speed in _SPEEDS
+            self.spectra(at_speed(samples[: 6 * length], speed)[0]) for samples in recordings for speed in _SPEEDS
         ]
         self._babble = [self.spectra(self._crowd(speech, talkers, 2 * length, rng)) for talkers in _CROWDS]
 
@@ -68,7 +66,7 @@ class Scenery:
         for _ in range(2 * talkers):  # utterances are about half pauses
             start = 0
             while start < length:
-                voice = at_speed(speech[rng.integers(len(speech))], rng.uniform(0.8, 1.3))[0]
+                voice = at_speed(speech[int(rng.integers(len(speech)))], rng.uniform(0.8, 1.3))[0]
                 voice = voice[:: rng.choice([1, -1])][rng.integers(len(voice) // 2 + 1) :][: length - start]
                 total[start : start + len(voice)] += voice / (voice.std() + 1e-9)
                 start += max(len(voice), 1)
@@ -99,10 +97,7 @@ class Scenery:
         """Knocks, clatter and bursts: sudden onsets that die away, at random or in rhythm."""
         per_second = self.framing.rate / self.framing.shift
         gap = per_second / np.exp(rng.uniform(np.log(0.5), np.log(12)))
-        onsets = (
-            np.cumsum(gap * rng.gamma(shape := rng.choice([1, 1, 50]), 1 / shape, int(frames / gap) + 2))
-            - gap / 2
-        )
+        onsets = np.cumsum(gap * rng.gamma(shape := rng.choice([1, 1, 50]), 1 / shape, int(frames / gap) + 2)) - gap / 2
         ages = np.arange(frames)[:, None] - np.floor(onsets)
         decay = per_second * np.exp(rng.uniform(np.log(0.01), np.log(0.25)))
         hold = rng.choice([0, 0, 0.1, 0.4]) * per_second * rng.random(len(onsets))
@@ -111,9 +106,7 @@ class Scenery:
         )
         envelopes = np.where(ages >= 0, np.exp(-np.clip((ages - hold) / decay, 0, 20)), 0) * strengths
         timbres = np.stack([self.colour(5, rng) for _ in range(3)])[rng.integers(3, size=len(onsets))]
-        return self._generated(frames, rng) * (
-            envelopes.astype("f") @ timbres + 10 ** rng.uniform(-2.3, -0.7)
-        )
+        return self._generated(frames, rng) * (envelopes.astype("f") @ timbres + 10 ** rng.uniform(-2.3, -0.7))
 
     def _tones(self, frames: int, rng: np.random.Generator) -> Array:
         """Hum, whine and sirens: a few partials whose pitch may drift."""
@@ -141,9 +134,7 @@ class Scenery:
             noise = excerpt(recording, frames, rng)[::direction] * self.colour(rng.uniform(0, 5), rng)
         if rng.random() < 0.35:
             seconds = frames * self.framing.shift / self.framing.rate
-            noise *= gain_of(rng.uniform(1, 5) * wander(frames, seconds * np.exp(rng.uniform(-1, 3)), rng))[
-                :, None
-            ]
+            noise *= gain_of(rng.uniform(1, 5) * wander(frames, seconds * np.exp(rng.uniform(-1, 3)), rng))[:, None]
         return noise
 
     def noise(self, frames: int, rng: np.random.Generator) -> Array:

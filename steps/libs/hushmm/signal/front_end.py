@@ -34,9 +34,7 @@ def static_features(power: Array, framing: Framing, options: FrontEndOptions) ->
     """Linear power (frames, bins) -> (frames, order + 1), energy first and with the mean still in."""
     if options.front_end == "lpcc":
         return lpc_cepstra(power, framing, options.cepstral_order, options.preemphasis_coefficient)
-    mfcc = MfccOptions(
-        num_ceps=options.cepstral_order + 1, preemphasis_coefficient=options.preemphasis_coefficient
-    )
+    mfcc = MfccOptions(num_ceps=options.cepstral_order + 1, preemphasis_coefficient=options.preemphasis_coefficient)
     return mel_to_mfcc(power_to_mel(power, mfcc, framing), mfcc)
 
 

@@ -23,12 +23,8 @@ class KaldiMfccOptions(MfccOptions):
     def compensable(self) -> MfccOptions:
         """The options that a model needs in order to map its cepstra back to mel energies."""
         if self.use_energy:
-            raise InputError(
-                "features with energy in place of C0 cannot be compensated; set --use-energy=false"
-            )
-        return MfccOptions(
-            **{field.name: getattr(self, field.name) for field in dataclasses.fields(MfccOptions)}
-        )
+            raise InputError("features with energy in place of C0 cannot be compensated; set --use-energy=false")
+        return MfccOptions(**{field.name: getattr(self, field.name) for field in dataclasses.fields(MfccOptions)})
 
 
 def kaldi_mfcc(samples: Array, rate: int, options: KaldiMfccOptions) -> Array:

@@ -81,10 +81,7 @@ def mel_energies(samples: Array, options: MfccOptions, framing: Framing) -> Arra
 @cache
 def emphasis_tilt(coefficient: float, framing: Framing) -> Array:
     """The power response (bins,) of pre-emphasis, and of the step to the 16-bit scale."""
-    return (
-        np.abs(INT16_SCALE * (1 - coefficient * np.exp(-2j * np.pi * framing.frequencies / framing.rate)))
-        ** 2
-    )
+    return np.abs(INT16_SCALE * (1 - coefficient * np.exp(-2j * np.pi * framing.frequencies / framing.rate))) ** 2
 
 
 def power_to_mel(power: Array, options: MfccOptions, framing: Framing) -> Array:

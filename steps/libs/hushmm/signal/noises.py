@@ -9,9 +9,7 @@ GENERATED = "generated:"  # in place of a recording, in front of a generator's n
 _SECONDS = 60
 
 
-def coloured_noise(
-    length: int, rate: int, decibels_at: dict[float, float], rng: np.random.Generator
-) -> Array:
+def coloured_noise(length: int, rate: int, decibels_at: dict[float, float], rng: np.random.Generator) -> Array:
     """Gaussian noise of unit power whose spectrum passes through the given {hertz: dB} points."""
     hertz = np.fft.rfftfreq(length, 1 / rate)
     gains = np.interp(np.log(hertz + 1), np.log(list(decibels_at)), list(decibels_at.values()))

@@ -18,9 +18,7 @@ def pesq(clean: Array, processed: Array, rate: int) -> float:
     scored_rate, mode = (8000, "nb") if rate < 16000 else (16000, "wb")
     try:
         return float(
-            library.pesq(
-                scored_rate, resample(clean, rate, scored_rate), resample(processed, rate, scored_rate), mode
-            )
+            library.pesq(scored_rate, resample(clean, rate, scored_rate), resample(processed, rate, scored_rate), mode)
         )
     except library.PesqError:
         return math.nan

@@ -50,9 +50,7 @@ class FrameOptions(Options):
             raise InputError(f"the audio is at {audio_rate} Hz, but --sample-frequency is {rate}")
         if self.frame_shift > self.frame_length:
             raise InputError("--frame-shift must not exceed --frame-length")
-        return Framing(
-            rate, int(rate * self.frame_length / 1000), max(int(rate * self.frame_shift / 1000), 1)
-        )
+        return Framing(rate, int(rate * self.frame_length / 1000), max(int(rate * self.frame_shift / 1000), 1))
 
 
 def split_frames(samples: Array, framing: Framing) -> Array:

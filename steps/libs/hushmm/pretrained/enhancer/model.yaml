@@ -1,6 +1,6 @@
 format_version: 1
 kind: Enhancer
-checksum: 855612117
+checksum: 1864415219
 speech:
   transitions:
     matrix: speech/transitions
@@ -59,14 +59,24 @@ network:
       matrix: network/layers/3/biases
       shape: [1, 160]
       type: float32
-    reach: 5
+    reach: 4
     residual: true
   - weights:
       matrix: network/layers/4/weights
-      shape: [1, 160, 169]
+      shape: [3, 160, 160]
       type: float32
     biases:
       matrix: network/layers/4/biases
+      shape: [1, 160]
+      type: float32
+    reach: 8
+    residual: true
+  - weights:
+      matrix: network/layers/5/weights
+      shape: [1, 160, 169]
+      type: float32
+    biases:
+      matrix: network/layers/5/biases
       shape: [1, 169]
       type: float32
     reach: 0

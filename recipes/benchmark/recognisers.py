@@ -1,0 +1,131 @@
+"""Speed and accuracy of training and decoding, against hmmlearn and Kaldi."""
+
+import shutil
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice, product
+from pathlib import Path
+
+import numpy as np
+
+from hushmm.base import InputError
+from hushmm.hmm.ergodic import HmmOptions, baum_welch_pass, train_hmm
+from hushmm.io.data_tools import read_tables
+from hushmm.io.datadir import Tables, read_transcripts, write_tables
+from hushmm.io.models import load_model
+from hushmm.io.tables import read_features
+from hushmm.recipe.layout import Table
+from hushmm.recognition.adaptable import AdaptableRecogniser
+from hushmm.recognition.scoring import Transcripts, count_errors, error_rate
+from kaldi_peer import KaldiDigits
+from timing import DATA, EXP, HEADER, WORK, Cost, keep_to_cores, of_call, of_process, row
+
+PLAIN_FEATURES = "--sample-frequency=8000 --front-end=mfcc --cepstral-order=12"
+BEAMS = (8, 10, 13, 16, 20, 25, 30, 40)
+
+
+def baum_welch(corpora: Path) -> Iterator[Table]:
+    from hmmlearn.hmm import GMMHMM
+
+    utterances = [frames for _, frames in islice(read_features(f"scp:{EXP}/cepstra/train/feats.scp", 129), 80)]
+    hmm = train_hmm(utterances, HmmOptions(silence_state=False, iterations=1))
+    frames, lengths = np.vstack(utterances), list(map(len, utterances))
+    peer = GMMHMM(8, 7, n_iter=1, init_params="")
+    peer.startprob_, peer.transmat_ = hmm.transitions[0], hmm.transitions[1:]
+    peer.weights_, peer.means_, peer.covars_ = (
+        values.copy() for values in vars(hmm.mixtures).values() if isinstance(values, np.ndarray)
+    )
+    peer._init = lambda *_: (
+        peer._init_covar_priors() or peer._fix_priors_shape()
+    )  # its k-means start is no part of a pass
+    peer.n_features = frames.shape[1]
+    ours = of_call(lambda: baum_welch_pass(hmm, utterances, np.zeros(129)), 3)
+    theirs = of_call(lambda: peer.fit(frames, lengths), 1)
+    likelihoods = (
+        f"{baum_welch_pass(hmm, utterances, np.zeros(129))[1]:.4f} and {peer.monitor_.history[0] / len(frames):.4f}"
+    )
+    yield Table(
+        f"One Baum-Welch pass; log-likelihoods a frame {likelihoods}",
+        [HEADER, row(f"call, {len(frames)} frames", "hmmlearn", ours, theirs)],
+        2,
+    )
+
+
+def _joined(name: str, folders: list[Path]) -> Path:
+    """One data directory of them all, with each copy under new keys."""
+    tables: Tables = {"wav.scp": {}, "text": {}, "utt2spk": {}}
+    for (number, folder), table in product(enumerate(folders), tables):
+        tables[table] |= {f"{key}-{number:02d}": value for key, value in read_tables(folder)[table].items()}
+    write_tables(WORK / name, tables)
+    return WORK / name
+
+
+def _wer(data: Path, hypotheses: Transcripts) -> float:
+    return float(error_rate(count_errors(read_transcripts(data / "text"), hypotheses)))
+
+
+def _shell(command: str) -> Cost:
+    return of_process("bash", "-o", "pipefail", "-c", command)
+
+
+def _train_plain(data: Path) -> Cost:
+    features = f"'ark:steps/make_front_end.py {PLAIN_FEATURES} {data} ark:- |'"
+    return _shell(f"steps/train_si_model.py {PLAIN_FEATURES} --num-gaussians=8 {features} {data}/text {WORK}/plain")
+
+
+def recognition(corpora: Path) -> Iterator[Table]:
+    if not shutil.which("gmm-est"):
+        raise InputError("this part needs Kaldi's binaries on PATH")
+    train, hypotheses = DATA / "train", WORK / "hyp.txt"
+    plain, multi = KaldiDigits(WORK / "kaldi_clean"), KaldiDigits(WORK / "kaldi_multi")
+    ours = _train_plain(train)
+    gaussians = int(np.count_nonzero(load_model(WORK / "plain", AdaptableRecogniser).recogniser.mixtures.weights))
+    rows = [
+        [
+            *row(
+                f"steps, train {gaussians} Gaussians", "Kaldi", ours, of_call(lambda: plain.train(train, gaussians), 1)
+            ),
+            "-",
+            "-",
+        ]
+    ]
+
+    def decoding(task: str, data: Path, command: str, peer: KaldiDigits, beam: float) -> list[str]:
+        found: list[Transcripts] = []
+        ours, theirs = _shell(command), of_call(lambda: found.append(peer.decode(data, beam)), 1)
+        rates = (f"{_wer(data, words):.2f}" for words in (read_transcripts(hypotheses), found[0]))
+        return [*row(task, f"{peer.folder.name}, beam {beam}", ours, theirs), *rates]
+
+    widest = _wer(DATA / "test", plain.decode(DATA / "test", BEAMS[-1]))
+    beam = next(beam for beam in BEAMS if _wer(DATA / "test", plain.decode(DATA / "test", beam)) <= widest)
+    for task, data in (("260 s", DATA / "test"), ("1 h", _joined("hour", [DATA / "test"] * 14))):
+        features = f"'ark:steps/make_front_end.py {PLAIN_FEATURES} {data} ark:- |'"
+        command = f"steps/decode_adapted.py --word-penalty=5 {WORK}/plain {features} ark,t:{hypotheses}"
+        rows.append(decoding(f"steps, decode {task}", data, command, plain, beam))
+
+    if not (multi.folder / "final.mdl").exists():
+        noises = [DATA / f"noise_{name}/train.wav" for name in ("volvo", "babble", "f16")]
+        for snr in (0, 12):
+            of_process("steps/mix_noise.py", f"--snr={snr}", "--snr-spread=6", train, WORK / f"train_{snr}", *noises)
+        multi.train(_joined("multi", [train, WORK / "train_0", WORK / "train_12"]), 2500)
+    for task, folders in (("260 s", [DATA / "test_babble_6"]), ("26 min", sorted(DATA.glob("test_*_6")))):
+        data = _joined("noisy", folders)
+        command = f"hushmm recognize --model {EXP}/robust {data} > {hypotheses}"
+        rows.append(decoding(f"command, robust, {task}", data, command, multi, BEAMS[-1]))
+    yield Table("Digit recognition from audio, on one core", [[*HEADER, "our WER", "peer WER"], *rows], 2)
+
+
+def scaling(corpora: Path) -> Iterator[Table]:
+    once, tenfold = (_train_plain(_joined(f"train_x{copies}", [DATA / "train"] * copies)) for copies in (1, 10))
+    rows = [HEADER, row("steps, train on 1 copy", "10 copies", once, tenfold)]
+    keep_to_cores(2)
+    redo = partial(of_process, "./run.sh", "--recipe=fsdd", f"--corpora={corpora}", "--tag=timing", "--force=true")
+    slice_of_work = ("--stage=3", "--stop-stage=7", "--noises=m109 f16", "--systems=linear_vdsd mmse_vdsd")
+    rows.append(
+        row("run.sh, stages 3-7, two jobs", "one job", redo(*slice_of_work, "--nj=2"), redo(*slice_of_work, "--nj=1"))
+    )
+    idle = of_process("./run.sh", "--recipe=fsdd", f"--corpora={corpora}", repeats=2)
+    rows.append(["run.sh, fsdd with nothing to do", "-", f"{idle.seconds:.3f}", "-", "-", f"{idle.megabytes:.0f}", "-"])
+    for folder in (EXP, DATA):
+        shutil.rmtree(folder.with_name("fsdd-timing"))
+    yield Table("Scaling with data and with jobs", rows, 2)
