@@ -7,6 +7,7 @@ Example: steps/train_recogniser.py --sample-frequency=8000 --num-ceps=15 ark:mfc
 
 from hushmm.cli.command import (
     Arpa,
+    JobCount,
     LexiconFile,
     ModelOut,
     Rspecifier,
@@ -19,6 +20,7 @@ from hushmm.cli.command import (
 )
 from hushmm.io.datadir import read_transcripts
 from hushmm.io.models import save_model
+from hushmm.io.spreading import spread
 from hushmm.io.tables import Spool, read_features
 from hushmm.models import SpectralRecognisers, by_speaker
 from hushmm.recognition.training import RecogniserOptions, train_recogniser
@@ -35,14 +37,17 @@ def main(
     utt2spk: Utt2Spk = "",
     lexicon: LexiconFile = "",
     arpa: Arpa = "",
+    jobs: JobCount = 1,
 ) -> None:
     statics = read_features(mfcc, mfcc_options.num_ceps)
     features = Spool((key, add_deltas(matrix, options.delta_order)) for key, matrix in statics)
     transcripts, language = read_transcripts(text), language_of(lexicon, arpa)
-    recognisers = {
-        speaker: train_recogniser(features.only(keys), transcripts, options, *language, report=log)[0]
-        for speaker, keys in by_speaker(list(features), speakers_of(utt2spk)).items()
-    }
+    recognisers = {}
+    for speaker, keys in by_speaker(list(features), speakers_of(utt2spk)).items():
+        with spread(jobs, model, features.only(keys), transcripts) as passes:
+            recognisers[speaker], _ = train_recogniser(
+                features.only(keys), transcripts, options, *language, log, passes
+            )
     save_model(model, SpectralRecognisers(mfcc_options, recognisers))
 
 

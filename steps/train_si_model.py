@@ -4,11 +4,23 @@
 Example: steps/train_si_model.py --sample-frequency=8000 --lexicon=an4.dic scp:lpcc.scp text exp/si
 """
 
-from hushmm.cli.command import AlignmentsOut, Arpa, LexiconFile, ModelOut, Rspecifier, Text, language_of, log, run_step
+from hushmm.cli.command import (
+    AlignmentsOut,
+    Arpa,
+    JobCount,
+    LexiconFile,
+    ModelOut,
+    Rspecifier,
+    Text,
+    language_of,
+    log,
+    run_step,
+)
 from hushmm.compensation.noise_profile import noise_profile
 from hushmm.io.datadir import read_transcripts
 from hushmm.io.models import save_model
 from hushmm.io.objects import INT_VECTOR
+from hushmm.io.spreading import spread
 from hushmm.io.tables import Spool, read_features, write_entries
 from hushmm.recognition.adaptable import AdaptableRecogniser, ClassOptions, average_profile, regression_classes
 from hushmm.recognition.training import RecogniserOptions, train_recogniser
@@ -26,11 +38,14 @@ def main(
     lexicon: LexiconFile = "",
     arpa: Arpa = "",
     alignments: AlignmentsOut = "",
+    jobs: JobCount = 1,
 ) -> None:
     front_end.framing()  # refuses a missing rate before the work, not after
     statics, language = (Spool(read_features(features, front_end.cepstral_order + 1)), language_of(lexicon, arpa))
     full = Spool((key, front_end.prepare(matrix, options.delta_order)) for key, matrix in statics.items())
-    recogniser, aligned = train_recogniser(full, read_transcripts(text), options, *language, report=log)
+    transcripts = read_transcripts(text)
+    with spread(jobs, model, full, transcripts) as passes:
+        recogniser, aligned = train_recogniser(full, transcripts, options, *language, log, passes)
     write_entries(alignments, INT_VECTOR, aligned)
     typical = average_profile([noise_profile(matrix, options.delta_order) for matrix in statics.values()])
     save_model(

@@ -4,7 +4,7 @@ from scipy.special import logsumexp
 from scipy.stats import norm
 
 from helpers import random_mixtures
-from hushmm.hmm.ergodic import SILENCE, Hmm, HmmOptions, accumulate, baum_welch_pass, train_hmm
+from hushmm.hmm.ergodic import SILENCE, Hmm, HmmOptions, accumulate, maximise, train_hmm
 from hushmm.hmm.estimation import aligned_statistics, soft_statistics, split
 from hushmm.hmm.gaussians import Mixtures
 
@@ -50,8 +50,9 @@ def test_likelihood_rises_at_every_em_step(seed):
     truth, hmm = (Hmm(rng.dirichlet(np.ones(3), 4), random_mixtures(rng, 3, 2, 3)) for _ in range(2))
     data, history = [sample(truth, 150, rng) for _ in range(4)], []
     for _ in range(12):
-        hmm, log_likelihood = baum_welch_pass(hmm, data, np.full(3, 0.01))
-        history.append(log_likelihood)
+        counts = accumulate(hmm, data)
+        hmm = maximise(hmm, counts, np.full(3, 0.01))
+        history.append(counts.log_likelihood)
     assert (np.diff(history) > 0).all()
 
 
@@ -76,7 +77,7 @@ def test_the_papers_model_has_one_quiet_gaussian_for_silence(rng):
 )
 def test_starved_states_stay_finite(frames):
     hmm = train_hmm([frames, frames[:0]], HmmOptions())
-    assert np.isfinite(accumulate(hmm, [frames + 1])[2])
+    assert np.isfinite(accumulate(hmm, [frames + 1]).log_likelihood)
     assert (hmm.mixtures.variances > 0).all()
     np.testing.assert_allclose(hmm.mixtures.weights.sum(axis=1), 1)
 

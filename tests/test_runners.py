@@ -4,9 +4,12 @@ import signal
 import subprocess
 import time
 
+import numpy as np
 import pytest
 
 from helpers import ROOT, need, run, run_recipe
+from hushmm.io.objects import MATRIX
+from hushmm.io.tables import read_table
 
 
 @pytest.fixture
@@ -70,3 +73,23 @@ def test_slurm_gives_the_same_results(slurm, tiny, tmp_path):
     shutil.copytree(tiny / "tiny", tmp_path / "tiny")
     run_recipe(tmp_path, "--cmd", f"{slurm} --mem 1G")
     assert (tmp_path / "exp/tiny/results.tsv").read_bytes() == (tiny / "exp/tiny/results.tsv").read_bytes()
+
+
+@pytest.mark.parametrize("script", ["train_hmm", "train_clean_model"])
+def test_training_spread_over_jobs_gives_the_same_model(tiny, tmp_path, script):
+    exp, options = tiny / "exp/tiny", ["--sample-frequency=8000", "--num-gaussians=1"]
+    inputs = {
+        "train_hmm": ["--iterations=2", f"scp:{exp}/cepstra/train/feats.scp"],
+        "train_clean_model": [
+            "--config=conf/mfcc.conf",
+            "--flat-start-passes=1",
+            f"scp:{exp}/mfcc/train/feats.scp",
+            tiny / "data/tiny/train/text",
+        ],
+    }
+    for jobs in (1, 2):
+        run(f"steps/{script}.py", f"--jobs={jobs}", *options, *inputs[script], tmp_path / str(jobs))
+    alone, spread = (dict(read_table(f"ark:{tmp_path}/{jobs}/model.ark", MATRIX)) for jobs in (1, 2))
+    for key, matrix in alone.items():
+        np.testing.assert_allclose(spread[key], matrix, rtol=1e-6, atol=1e-9)
+    assert sorted(path.name for path in (tmp_path / "2").iterdir()) == ["model.ark", "model.yaml"]

@@ -93,3 +93,7 @@ def test_models_round_trip_and_a_mismatch_is_refused_by_name(tiny, tmp_path):
         "sample_frequency=16000"
         in run("steps/compose_pmc.py", tiny / "exp/tiny/linear_vdsd", tmp_path, tmp_path / "o", ok=False).stderr
     )
+
+
+def test_the_options_page_is_current():
+    assert run("utils/describe_options.py").stdout == (ROOT / "docs/options.md").read_text()

@@ -18,6 +18,7 @@ begin() {
   fi
   utils/setup.sh
   . ./path.sh
+  export HUSHMM_CMD=$cmd # for trainers that spread their passes over jobs
   request=("--recipe=$recipe" "--corpora=${corpora:-downloads}" "--out=${out:-.}" "--tag=$tag" "--set=$set"
     "--noises=$noises" "--snrs=$snrs" "--systems=$systems")
   exp=$(utils/locate.py "${request[@]}")

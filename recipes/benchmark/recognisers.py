@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from hushmm.base import InputError
-from hushmm.hmm.ergodic import HmmOptions, baum_welch_pass, train_hmm
+from hushmm.hmm.ergodic import HmmOptions, accumulate, maximise, train_hmm
 from hushmm.io.data_tools import read_tables
 from hushmm.io.datadir import Tables, read_transcripts, write_tables
 from hushmm.io.models import load_model
@@ -39,11 +39,10 @@ def baum_welch(corpora: Path) -> Iterator[Table]:
         peer._init_covar_priors() or peer._fix_priors_shape()
     )  # its k-means start is no part of a pass
     peer.n_features = frames.shape[1]
-    ours = of_call(lambda: baum_welch_pass(hmm, utterances, np.zeros(129)), 3)
+    ours = of_call(lambda: maximise(hmm, accumulate(hmm, utterances), np.zeros(129)), 3)
     theirs = of_call(lambda: peer.fit(frames, lengths), 1)
-    likelihoods = (
-        f"{baum_welch_pass(hmm, utterances, np.zeros(129))[1]:.4f} and {peer.monitor_.history[0] / len(frames):.4f}"
-    )
+    totals = accumulate(hmm, utterances).log_likelihood, peer.monitor_.history[0]
+    likelihoods = " and ".join(f"{total / len(frames):.4f}" for total in totals)
     yield Table(
         f"One Baum-Welch pass; log-likelihoods a frame {likelihoods}",
         [HEADER, row(f"call, {len(frames)} frames", "hmmlearn", ours, theirs)],

@@ -23,3 +23,6 @@ notes: |
 
   "oracle noise level": as in the paper, the noise HMM is trained on the first half of the noise at the
   condition's true level. Test audio has noise from the second half.
+
+  robust trains on the seen noises and on generated noise; pmc and vts train on clean speech only.
+  Generated noise resembles white, so m109 and factory1 are the real test of generalisation.

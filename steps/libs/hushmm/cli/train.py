@@ -10,14 +10,14 @@ from hushmm.base import InputError, blame
 from hushmm.cli.command import ModelOut, log
 from hushmm.enhancement.bands import MODEL_RATE
 from hushmm.enhancement.gains import Enhancer
-from hushmm.enhancement.training import EnhancerOptions, pieces, train_enhancer
+from hushmm.enhancement.training import EnhancerTrainingOptions, pieces, train_enhancer
 from hushmm.io.datadir import read_at_rate
 from hushmm.io.models import load_model, save_model
 from hushmm.io.tables import Spool
 
 
 def main(
-    options: EnhancerOptions,
+    options: EnhancerTrainingOptions,
     clean: Annotated[str, "clean speech: a file, folder, data directory or wav rspecifier"],
     model: ModelOut,
     *,

@@ -24,7 +24,7 @@ _BAND_WEIGHTS = np.interp(CENTRES, [0, 100, 300, 1100, 3800, 4200], [0.2, 0.4, 0
 
 
 @dataclass(frozen=True)
-class EnhancerOptions(TrainingOptions):
+class EnhancerTrainingOptions(TrainingOptions):
     steps: int = option(400, "Updates of the network.", 1)
     learning_rate: float = option(0.0005, "Peak step size.", 0, 1)
     width: int = option(160, "Units in each hidden layer of a new network.", 1, 4096)
@@ -122,7 +122,7 @@ class _Examples:
 def train_enhancer(
     audio: Mapping[str, Array],
     noises: Sequence[Array],
-    options: EnhancerOptions,
+    options: EnhancerTrainingOptions,
     start: Network | None = None,
     report: Callable[[str], None] = lambda line: None,
 ) -> Enhancer:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from hushmm.base import Array, InputError, Options, option
-from hushmm.hmm.estimation import Statistics, flat_mixtures, soft_statistics, split, update
+from hushmm.hmm.estimation import Counts, Statistics, flat_mixtures, soft_statistics, split, update
 from hushmm.hmm.forward_backward import Occupancy, forward_backward
 from hushmm.hmm.gaussians import Mixtures
 from hushmm.hmm.graph import Graph, full_graph
@@ -43,7 +43,7 @@ class HmmOptions(Options):
     variance_floor: float = option(0.01, "Smallest variance, as a share of the data's.", 0, 1)
 
 
-def accumulate(hmm: Hmm, utterances: Iterable[Array]) -> tuple[Statistics, Array, float]:
+def accumulate(hmm: Hmm, utterances: Iterable[Array]) -> Counts:
     """The E step: Gaussian statistics, transition counts and the total log-likelihood."""
     statistics = Statistics(np.zeros((*hmm.mixtures.weights.shape, 2 * hmm.mixtures.dim + 1)))
     crossings, log_likelihood = np.zeros(hmm.transitions.shape), 0.0
@@ -53,19 +53,22 @@ def accumulate(hmm: Hmm, utterances: Iterable[Array]) -> tuple[Statistics, Array
             statistics += soft_statistics(frames, gaussians)
             crossings += states.arcs.reshape(crossings.shape)
             log_likelihood += states.log_likelihood
-    return statistics, crossings, log_likelihood
+    return Counts(statistics, crossings, log_likelihood)
 
 
-def baum_welch_pass(hmm: Hmm, utterances: Iterable[Array], variance_floor: Array) -> tuple[Hmm, float]:
-    """The re-estimated model, and the log-likelihood per frame of the given one."""
-    statistics, crossings, log_likelihood = accumulate(hmm, utterances)
-    counts = np.maximum(crossings, _TRANSITION_FLOOR * (1 + crossings.sum(axis=1, keepdims=True)))
-    updated = Hmm(counts / counts.sum(axis=1, keepdims=True), update(hmm.mixtures, statistics, variance_floor))
-    return updated, log_likelihood / crossings.sum()
+def maximise(hmm: Hmm, counts: Counts, variance_floor: Array) -> Hmm:
+    """The M step."""
+    crossings = np.maximum(counts.events, _TRANSITION_FLOOR * (1 + counts.events.sum(axis=1, keepdims=True)))
+    return Hmm(
+        crossings / crossings.sum(axis=1, keepdims=True), update(hmm.mixtures, counts.statistics, variance_floor)
+    )
 
 
 def train_hmm(
-    utterances: Collection[Array], options: HmmOptions, report: Callable[[str], None] = lambda line: None
+    utterances: Collection[Array],
+    options: HmmOptions,
+    report: Callable[[str], None] = lambda line: None,
+    jobs: Callable[[Hmm], Counts] | None = None,
 ) -> Hmm:
     """Train on (frames, dim) arrays whose first column rises with energy, adding Gaussians gradually."""
     stride = sum(map(len, utterances)) // _SEED_FRAMES + 1
@@ -82,8 +85,11 @@ def train_hmm(
             sizes[SILENCE] = 1
         hmm = Hmm(hmm.transitions, split(hmm.mixtures, sizes))
         for _ in range(options.iterations):
-            hmm, log_likelihood = baum_welch_pass(hmm, utterances, floor)
-            report(f"{size} Gaussians a state: log-likelihood {log_likelihood:.4f} a frame")
+            counts = jobs(hmm) if jobs else accumulate(hmm, utterances)
+            hmm = maximise(hmm, counts, floor)
+            report(
+                f"{size} Gaussians a state: log-likelihood {counts.log_likelihood / counts.events.sum():.4f} a frame"
+            )
     return hmm
 
 

@@ -40,6 +40,20 @@ class Statistics:
         return means, self.squares / counts - means**2
 
 
+@dataclass(frozen=True)
+class Counts:
+    """All that a training pass gathers. Those of separate jobs add up."""
+
+    statistics: Statistics
+    events: Array  # crossings of each transition, or visits to each pdf
+    log_likelihood: float = 0.0
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(
+            self.statistics + other.statistics, self.events + other.events, self.log_likelihood + other.log_likelihood
+        )
+
+
 def soft_statistics(frames: Array, occupancy: Array) -> Statistics:
     """Frames (frames, dim) with each Gaussian's posterior (frames, pdfs, slots)."""
     _, pdfs, slots = occupancy.shape

@@ -29,7 +29,8 @@ def spectrogram_figure(panels: dict[str, Array], hertz: Array, seconds: float, c
     for axes, (title, power) in zip(rows, panels.items(), strict=False):
         if len(power):
             decibels = 10 * np.log10(power.T + 1e-30)
-            axes.pcolorfast((0, seconds), edges, decibels, vmin=top - _RANGE_DB, vmax=top, cmap="magma")
+            times = np.linspace(0, seconds, len(power) + 1)
+            axes.pcolorfast(times, edges, decibels, vmin=top - _RANGE_DB, vmax=top, cmap="magma")
         axes.set_ylabel("kHz")
         axes.set_title(title, loc="left", fontsize=10, parse_math=False)
     for axes, (title, values) in zip(rows[len(panels) :], curves.items(), strict=True):

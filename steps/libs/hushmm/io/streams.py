@@ -122,6 +122,8 @@ def read_lines(name: str | Path) -> Iterator[tuple[str, str]]:
             text = decode(line).strip(" \t")
         except InputError as error:
             raise InputError(f"{name}:{number}: {error}") from None
+        if "\0" in text:
+            raise InputError(f"{name}:{number}: not UTF-8 text (it holds a NUL byte)")
         if text:
             yield f"{name}:{number}", text
 

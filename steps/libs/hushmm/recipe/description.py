@@ -31,6 +31,7 @@ class Recipe:
     adapt_utterances: int = 0  # of each test speaker, kept for supervised adaptation and never scored
     systems: tuple[str, ...] = ("pmc", "vts", "robust")
     per_speaker: bool = True  # the paper's models are per speaker, so test speakers must be in the training set
+    training_jobs: int = 1  # jobs that each pass of HMM training is spread over
     title: str = ""
     notes: str = ""  # printed under the tables
     published: dict[str, str] = field(default_factory=dict)  # "system noise" -> "label: accuracies by SNR"

@@ -83,6 +83,7 @@ class Experiment:
         self.results: list[Result] = []
         self.networks: dict[str, Training] = {}
         self.quality: dict[str, dict[tuple[str, float], Task]] = {}  # by system, then noise and SNR
+        self.conf_groups: dict[str, tuple[type[Options], ...]] = {}
         self._settings: dict[str, list[Setting]] = {}
 
     def conf(self, name: str, *groups: type[Options], kind: str = "") -> list[Setting]:
@@ -95,6 +96,7 @@ class Experiment:
                 raise unknown_name(f"{kind} conf file".strip(), f"{name}.conf", valid)
             self._settings[name] = [setting for path in paths for setting in read_conf(path)]
         if groups:
+            self.conf_groups[name] = groups
             check_names(self._settings[name], groups)
         return self._settings[name]
 

@@ -10,7 +10,7 @@ from hushmm.compensation.shared_mapping import SharedMappingOptions
 from hushmm.io.conf import Setting, apply_settings
 from hushmm.recipe.description import check_name
 from hushmm.recipe.experiment import HYPOTHESES, Condition, Experiment, Training
-from hushmm.recipe.plan_data import adaptation_set, data_set, field_mixture, language_flags, mixed, seen_noises
+from hushmm.recipe.plan_data import adaptation_set, data_set, field_mixture, mixed, recogniser_flags, seen_noises
 from hushmm.recipe.tasks import HERE, Argument, Ref, Task, new_table
 from hushmm.recognition.adaptable import ClassOptions
 from hushmm.recognition.adapted_decoding import AdaptedDecodeOptions
@@ -68,7 +68,7 @@ def _si(run: Experiment) -> Task:
             apply_settings(ClassOptions(), settings),
         ],
         alignments=new_table("ali"),
-        **language_flags(run),
+        **recogniser_flags(run),
     )
 
 

@@ -6,7 +6,7 @@ from hushmm.compensation.environment import EnvironmentOptions
 from hushmm.io.conf import Setting, apply_settings
 from hushmm.network.trainer import TrainingOptions
 from hushmm.recipe.experiment import HYPOTHESES, Condition, Experiment
-from hushmm.recipe.plan_data import data_set, language_flags, seen_noises
+from hushmm.recipe.plan_data import data_set, recogniser_flags, seen_noises
 from hushmm.recipe.tasks import HERE, Task, new_file, new_table
 from hushmm.recognition.blind import CompensationOptions
 from hushmm.recognition.decoder import DecodeOptions
@@ -31,7 +31,7 @@ def clean_model(run: Experiment) -> Task:
         *(mfcc.table("feats"), train.file("text"), HERE),
         options=[front_end, run.options("recogniser", RecogniserOptions())],
         alignments=new_table("ali"),
-        **language_flags(run),
+        **recogniser_flags(run),
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from hushmm.base import InputError, Options, option
 from hushmm.compensation.pmc import PmcOptions
@@ -44,8 +45,13 @@ def outside_file(run: Experiment, name: str) -> Source | None:
     return Source(next((place for place in places if place.exists()), places[-1]))
 
 
-def language_flags(run: Experiment) -> dict[str, Source | None]:
-    return {"lexicon": outside_file(run, run.recipe.lexicon), "arpa": outside_file(run, run.recipe.arpa)}
+def training_jobs(run: Experiment) -> str | None:
+    return str(run.recipe.training_jobs) if run.recipe.training_jobs > 1 else None
+
+
+def recogniser_flags(run: Experiment) -> dict[str, Any]:
+    lexicon, arpa = (outside_file(run, name) for name in (run.recipe.lexicon, run.recipe.arpa))
+    return {"lexicon": lexicon, "arpa": arpa, "jobs": training_jobs(run)}
 
 
 def _whole_set(run: Experiment, part: str, name: str, origin: str = "") -> Task:

@@ -10,7 +10,7 @@ from hushmm.enhancement.posteriors import PosteriorOptions
 from hushmm.hmm.ergodic import HmmOptions
 from hushmm.io.conf import Setting, apply_settings
 from hushmm.recipe.experiment import HYPOTHESES, Condition, Experiment
-from hushmm.recipe.plan_data import NoiseOptions, background, data_set, language_flags
+from hushmm.recipe.plan_data import NoiseOptions, background, data_set, recogniser_flags, training_jobs
 from hushmm.recipe.tasks import HERE, Ref, Task, new_table
 from hushmm.recognition.decoder import DecodeOptions, SilenceOptions
 from hushmm.recognition.training import RecogniserOptions
@@ -70,7 +70,7 @@ def _recogniser(run: Experiment) -> Task:
         HERE,
         options=[_mfcc_options(run), run.options("recogniser_paper", RecogniserOptions())],
         utt2spk=_utt2spk(run, train),
-        **language_flags(run),
+        **recogniser_flags(run),
     )
 
 
@@ -84,6 +84,7 @@ def _speech_hmm(run: Experiment, system: str, kind: str) -> Task:
         HERE,
         options=[_frames(run), run.options("speech_hmm", HmmOptions())],
         utt2spk=_utt2spk(run, data) if kind == "vdsd" else None,
+        jobs=training_jobs(run),
     )
 
 

@@ -1,20 +1,18 @@
 """Viterbi training of whole-word and tied-state phone HMMs from a flat start."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 
-from hushmm.base import Array, InputError, Options, blame, option
-from hushmm.hmm.estimation import Statistics, aligned_statistics, flat_mixtures, pooled_moments, split, update
-from hushmm.hmm.gaussians import Mixtures
-from hushmm.hmm.graph import NONE
-from hushmm.recognition.decoder import best_alignment
+from hushmm.base import Array, InputError, Options, option
+from hushmm.hmm.estimation import MIN_VARIANCE, Counts, flat_mixtures, pooled_moments, split, update
+from hushmm.recognition.accumulation import AlignmentPass, Shard
 from hushmm.recognition.language_model import LanguageModel, estimate_ngrams, word_loop
-from hushmm.recognition.model import SILENCE_STATES, Recogniser, Topology, transcript_graph
-from hushmm.recognition.tying import Lexicon, expand_lexicon, grow_tree
+from hushmm.recognition.model import Recogniser, Topology
+from hushmm.recognition.tying import Contexts, Lexicon, expand_lexicon, grow_tree
 
-_BATCH_FRAMES = 50_000
 _FRAMES_PER_GAUSSIAN = 20
 _FRAMES_PER_LEAF = 80
 
@@ -32,87 +30,45 @@ class RecogniserOptions(Options):
     ngram_order: int = option(0, "Order of the n-grams estimated from the text; 0 is a free word loop.", 0, 5)
 
 
+class Passes(Protocol):
+    """A Shard of the whole corpus, or jobs that each hold one."""
+
+    def __call__(self, request: AlignmentPass) -> Counts: ...
+
+    @property
+    def alignments(self) -> dict[str, Array]: ...
+
+
 class _Trainer:
-    """Alignments hold context states, which `tying` maps to pdfs, so they outlive a change of tree."""
-
     def __init__(
-        self,
-        features: Mapping[str, Array],
-        transcripts: Mapping[str, Sequence[str]],
-        lexicon: Lexicon,
-        states_per_phone: int,
-        options: RecogniserOptions,
+        self, passes: Passes, contexts: Contexts, moments: tuple[Array, Array], options: RecogniserOptions
     ) -> None:
-        self._features, self._transcripts = features, transcripts
-        self._smoothing = options.variance_smoothing
-        self.contexts = expand_lexicon(lexicon, states_per_phone)
-        self.tying = self.contexts.monophones()
-        self.alignments: dict[str, Array] = {}
-        for key in sorted(features):
-            with blame(key):
-                frames = features[key]
-                self.alignments[key] = self._equal_alignment(frames[:, 0], transcripts[key])
-        self._dim = frames.shape[1]
-        self.stay = np.full(self.tying.max() + 1, 0.75)
-        self.mean, self.variance = pooled_moments(features[key] for key in self.alignments)
-        self.floor = options.variance_floor * self.variance + 1e-6
-        self.mixtures = flat_mixtures(len(self.stay), self.mean, self.variance)
+        self._passes, self._contexts, self._moments, self._options = passes, contexts, moments, options
+        self._floor = options.variance_floor * moments[1] + MIN_VARIANCE
+        self._retie(contexts.monophones())
 
-    def _equal_alignment(self, energy: Array, transcript: Sequence[str]) -> Array:
-        """Quiet frames go to silence, and the words' states share the rest equally."""
-        if unknown := [word for word in transcript if word not in self.contexts.chains]:
-            raise InputError(f"the word '{unknown[0]}' is not in the lexicon")
-        states = np.array([state for word in transcript for state in self.contexts.chains[word][0]], dtype=int)
-        if len(energy) < max(len(states), SILENCE_STATES):
-            raise InputError(f"{len(energy)} frames are too few for the transcript")
-        low, high = np.percentile(energy, [2, 98])
-        loud = np.flatnonzero((energy >= low + 0.3 * (high - low)) & bool(transcript))
-        alignment = np.digitize(energy, low + np.array([0.07, 0.15]) * (high - low)).astype(np.int32)
-        alignment[loud] = states[np.arange(len(loud)) * len(states) // max(len(loud), 1)]
-        return alignment
+    def _retie(self, tying: Array) -> None:
+        self.tying, self.stay = tying, np.full(tying.max() + 1, 0.75)
+        self.mixtures = flat_mixtures(len(self.stay), *self._moments)
 
-    def _batches(self) -> Iterator[tuple[Array, Array]]:
-        keys, size = [], 0
-        for count, (key, alignment) in enumerate(self.alignments.items(), 1):
-            keys.append(key)
-            size += len(alignment)
-            if size >= _BATCH_FRAMES or count == len(self.alignments):
-                yield (np.vstack([self._features[k] for k in keys]), np.hstack([self.alignments[k] for k in keys]))
-                keys, size = [], 0
+    def _count(self, realign: bool) -> Counts:
+        topology = Topology(self._contexts.chains, self.stay[self.tying])
+        return self._passes(AlignmentPass(self.mixtures, self.tying, topology, realign))
 
-    def _statistics(self, mixtures: Mixtures, tying: Array) -> Statistics:
-        parts = (aligned_statistics(mixtures, frames, tying[states]) for frames, states in self._batches())
-        return sum(parts, next(parts))
+    def estimate(self, realign: bool = False) -> Array:
+        """One EM pass; returns the frames of each pdf."""
+        counts = self._count(realign)
+        occupancy, fitted = counts.statistics.counts, update(self.mixtures, counts.statistics, self._floor)
+        pull = np.tensordot(occupancy, fitted.variances) / occupancy.sum() - fitted.variances
+        self.mixtures = replace(fitted, variances=fitted.variances + self._options.variance_smoothing * pull)
+        self.stay = np.clip(1 - (counts.events + 1) / (occupancy.sum(axis=1) + 2), 0.1, 0.95)
+        return occupancy.sum(axis=1)
 
-    def context_statistics(self) -> Statistics:
-        size = len(self.contexts.states)
-        return self._statistics(flat_mixtures(size, np.zeros(self._dim), np.ones(self._dim)), np.arange(size))
-
-    def retie(self, tying: Array) -> None:
-        self.tying, self.mixtures = tying, flat_mixtures(tying.max() + 1, self.mean, self.variance)
-
-    def estimate(self) -> Array:
-        """One EM pass on the current alignments; returns the frames of each pdf."""
-        statistics = self._statistics(self.mixtures, self.tying)
-        fitted = update(self.mixtures, statistics, self.floor)
-        average = np.tensordot(statistics.counts, fitted.variances) / statistics.counts.sum()
-        self.mixtures = replace(fitted, variances=fitted.variances + self._smoothing * (average - fitted.variances))
-        frames = statistics.counts.sum(axis=1)
-        visits = np.zeros(len(frames))
-        for states in self.alignments.values():
-            np.add.at(visits, self.tying[states[np.diff(states, prepend=NONE) != 0]], 1)
-        self.stay = np.clip(1 - (visits + 1) / (frames + 2), 0.1, 0.95)
-        return frames
-
-    def realign(self) -> None:
-        topology = Topology(self.contexts.chains, self.stay[self.tying])
-        for key in self.alignments:
-            graph = transcript_graph(topology, self._transcripts[key])
-            states, local = np.unique(graph.pdfs, return_inverse=True)  # states[0] is NONE
-            scores = self.mixtures.log_likelihoods(self._features[key], self.tying[states[1:]])
-            compact = replace(graph, pdfs=(local - 1).astype(np.int32))
-            with blame(key):
-                self.alignments[key] = states[1:][best_alignment(compact, scores)]
+    def tie_states(self) -> Array:
+        self._retie(np.arange(len(self._contexts.states)))
+        totals = self._count(realign=False).statistics.totals[:, 0]
+        self._retie(grow_tree(self._contexts, totals, self._floor, self._options.num_leaves, _FRAMES_PER_LEAF))
+        return self.estimate()
 
 
 def train_recogniser(
@@ -122,6 +78,7 @@ def train_recogniser(
     lexicon: Lexicon | None = None,
     grammar: LanguageModel | None = None,
     report: Callable[[str], None] = lambda line: None,
+    jobs: Passes | None = None,
 ) -> tuple[Recogniser, dict[str, Array]]:
     """The model, and each utterance's alignment to its pdfs.
 
@@ -135,28 +92,26 @@ def train_recogniser(
     sentences = [transcripts[key] for key in sorted(features)]
     units = lexicon or {word: [[word]] for sentence in sentences for word in sentence}
     length = options.phone_states if lexicon else options.word_states
-    trainer = _Trainer(features, transcripts, units, length, options)
-    for number in range(options.flat_start_passes):
-        trainer.estimate()
-        trainer.realign()
-        report(f"flat start: pass {number + 1} of {options.flat_start_passes}")
+    passes, contexts = jobs or Shard(features, transcripts), expand_lexicon(units, length)
+    trainer = _Trainer(passes, contexts, pooled_moments(features[key] for key in sorted(features)), options)
+    for number in range(options.flat_start_passes + 1):
+        frames = trainer.estimate(realign=number > 0)
+        report(f"flat start: {number} of {options.flat_start_passes} passes done")
     if lexicon:
-        totals = trainer.context_statistics().totals[:, 0]
-        trainer.retie(grow_tree(trainer.contexts, totals, trainer.floor, options.num_leaves, _FRAMES_PER_LEAF))
-    frames, size = trainer.estimate(), 1
+        frames = trainer.tie_states()
+    size = 1
     while size < options.num_gaussians:
         size = min(2 * size, options.num_gaussians)
         trainer.mixtures = split(trainer.mixtures, np.clip(frames // _FRAMES_PER_GAUSSIAN, 1, size))
         for _ in range(3):
             trainer.estimate()
-        trainer.realign()
-        frames = trainer.estimate()
+        frames = trainer.estimate(realign=True)
         report(f"{len(frames)} states, {np.count_nonzero(trainer.mixtures.weights)} Gaussians")
 
     tying = trainer.tying
-    chains = {word: [tying[chain].tolist() for chain in ways] for word, ways in trainer.contexts.chains.items()}
+    chains = {word: [tying[chain].tolist() for chain in ways] for word, ways in contexts.chains.items()}
     if grammar is None:
         order = options.ngram_order
         grammar = estimate_ngrams(sentences, units, order) if order else word_loop(units)
     model = Recogniser(trainer.mixtures, Topology(chains, trainer.stay), grammar, options.delta_order)
-    return model, {key: tying[states].astype(np.int32) for key, states in trainer.alignments.items()}
+    return model, {key: tying[states].astype(np.int32) for key, states in passes.alignments.items()}

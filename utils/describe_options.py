@@ -1,0 +1,59 @@
+#!/usr/bin/env python3
+"""Print docs/options.md from the option groups in the code, and the conf files that the recipes read.
+
+Example: utils/describe_options.py > docs/options.md
+"""
+
+import dataclasses
+from pathlib import Path
+
+from hushmm.base import Options, flag
+from hushmm.cli.command import run_step
+from hushmm.compensation.shared_mapping import SharedMappingOptions
+from hushmm.enhancement.gains import EnhanceOptions
+from hushmm.enhancement.training import EnhancerTrainingOptions
+from hushmm.io.conf import spell
+from hushmm.recipe.experiment import Request
+from hushmm.recipe.systems import plan_experiment
+
+INTRODUCTION = """# Options
+
+`utils/describe_options.py` generates this page from the code.
+
+A conf file has one `--name=value` on a line, and `#` starts a comment. Case and `_` for `-` do not matter in names,
+and the last repeat wins. Lists are separated by spaces or commas. A recipe's own `conf/<name>.conf` is read after
+the one in `conf/`, and a noise's file after the system's. The defaults below hold where no file sets a value.
+"""
+
+
+def describe(group: type[Options], users: list[str]) -> str:
+    lines = [
+        f"## {group.__name__}",
+        "",
+        f"Set in: {', '.join(users)}.",
+        "",
+        "| Option | Default | Meaning |",
+        "|---|---|---|",
+    ]
+    for field in dataclasses.fields(group):
+        choices = f" One of {', '.join(field.metadata['choices'])}." if field.metadata["choices"] else ""
+        lines.append(f"| `{flag(field.name)}` | {spell(field.default)} | {field.metadata['doc']}{choices} |")
+    return "\n".join(lines) + "\n"
+
+
+def main() -> None:
+    users: dict[type[Options], set[str]] = {
+        EnhanceOptions: {"`hushmm enhance`"},
+        EnhancerTrainingOptions: {"`hushmm train`"},
+        SharedMappingOptions: {"`nn_shared.conf`"},
+    }
+    for recipe in sorted(Path("recipes").glob("*/recipe.yaml")):
+        for name, groups in plan_experiment(Request(recipe=recipe.parent.name)).conf_groups.items():
+            for group in groups:
+                users.setdefault(group, set()).add(f"`{'noise_*' if name.startswith('noise_') else name}.conf`")
+    sections = (describe(group, sorted(users[group])) for group in sorted(users, key=lambda group: group.__name__))
+    print("\n".join([INTRODUCTION, *sections]), end="")
+
+
+if __name__ == "__main__":
+    run_step(main)
