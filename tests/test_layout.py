@@ -7,7 +7,8 @@ from helpers import ROOT
 from hushmm.io.conf import read_yaml
 from hushmm.io.models import load_model, save_model
 
-LAYERS = ["base", "parallel", "signal", "hmm", "network", "compensation", "enhancement", "recognition", "models", "io", "api", "recipe", "cli"]
+LAYERS = ["base", "parallel", "signal", "hmm", "network", "compensation", "enhancement", "recognition", "models"]
+LAYERS += ["io", "api", "recipe", "cli"]
 LIBRARY = ROOT / "steps/libs/hushmm"
 HOMES = {
     "CepstralHmms": "models",

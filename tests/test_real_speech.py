@@ -29,6 +29,12 @@ def test_enhancement_beats_the_baseline_on_fsdd(corpora, tmp_path):
         < rates["baseline", "m109", "6"]
     )
 
+    # A rerun needs no corpus, but a misspelt recording is not taken for the old one.
+    again = ["--corpora", tmp_path / "none", "--stage", "3", "--noises", "m109", "--snrs", "6", "--systems", "baseline"]
+    run_recipe(tmp_path, *again, name="fsdd")
+    (tmp_path / "fsdd/conf/noise_m109.conf").write_text("--recording=noisex92/m19.wav")
+    assert "m19.wav does not exist" in run_recipe(tmp_path, *again, name="fsdd", ok=False).stderr
+
 
 def test_networks_beat_speaker_adaptation_on_an4(corpora, tmp_path):
     shutil.copytree(ROOT / "recipes/an4", tmp_path / "an4")

@@ -8,11 +8,11 @@ Example: utils/plan.py --recipe=demo --stage=3
 import fcntl
 import subprocess
 import sys
-from pathlib import Path
 from typing import Annotated
 
 from hushmm.base import InputError
 from hushmm.cli.command import log, run_step
+from hushmm.io.stamps import read_stamp
 from hushmm.parallel import core_count
 from hushmm.recipe.experiment import Request
 from hushmm.recipe.results import remove_tables
@@ -31,16 +31,15 @@ def main(
 ) -> None:
     if not 0 <= stage <= stop_stage or stage > 9 or nj < 0:
         raise InputError("stages run from 0 to 9, --stop-stage cannot precede --stage, and --nj cannot be negative")
-    run, corpora = plan_experiment(request), Path(request.corpora)
+    run = plan_experiment(request)
     try:
         if lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         raise InputError(f"another run is using {run.exp}; wait for it, or give this one a --tag") from None
-    absent = {path for task in run.plan.tasks.values() for path in task.missing if path.is_relative_to(corpora)}
-    if absent and stage == 0:
-        names = sorted(str(path.relative_to(corpora)) for path in absent)
-        if subprocess.run([sys.executable, "local/download.py", corpora, *names], check=False).returncode:
+    unmade = (task for task in run.plan.tasks.values() if force or read_stamp(task.folder).get("digest") != task.digest)
+    if stage == 0 and (names := sorted({name for task in unmade if task.missing for name in task.corpora})):
+        if subprocess.run([sys.executable, "local/download.py", request.corpora, *names], check=False).returncode:
             sys.exit(1)
         run = plan_experiment(request)
     pending = pending_tasks(run, stage, stop_stage, force)

@@ -24,10 +24,10 @@ _LOUDEST = 1e12  # float32 could not square the spectra of more
 @lru_cache(maxsize=4)
 def _load(folder: Path, version: object, recogniser: bool) -> Any:
     if not recogniser:
-        return load_model(folder, Enhancer)
+        return load_model(folder, Enhancer, hint="; use a folder from hushmm train")
     from hushmm.recognition.blind import BlindRecogniser, Transcriber
 
-    return Transcriber(load_model(folder, BlindRecogniser))
+    return Transcriber(load_model(folder, BlindRecogniser, hint="; use a recipe's pmc, vts or robust"))
 
 
 def cached_model(folder: str | Path, recogniser: bool = False) -> Any:

@@ -7,18 +7,17 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
+from hushmm.api import cached_model
 from hushmm.base import InputError, blame
 from hushmm.cli.command import Ctm, progress
 from hushmm.io.datadir import read_utterances, refuse_overwrite
-from hushmm.io.models import load_model
 from hushmm.io.objects import WORDS
 from hushmm.io.streams import open_output
 from hushmm.io.tables import write_table
-from hushmm.recognition.blind import BlindRecogniser, Transcriber
 
 
 def transcribe(model: Path, audio: str, wspecifier: str, ctm: str) -> None:
-    transcriber = Transcriber(load_model(model, BlindRecogniser))
+    transcriber = cached_model(model, recogniser=True)
     refuse_overwrite(audio, ctm)
     with write_table(wspecifier, WORDS) as write, ExitStack() as stack:
         timings = stack.enter_context(open_output(ctm)) if ctm else None

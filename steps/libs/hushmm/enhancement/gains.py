@@ -15,7 +15,7 @@ from hushmm.hmm.ergodic import SILENCE, Hmm
 from hushmm.hmm.estimation import flat_mixtures
 from hushmm.hmm.forward_backward import forward_backward
 from hushmm.hmm.gaussians import Mixtures
-from hushmm.network.layers import Network, log_softmax
+from hushmm.network.layers import Network
 from hushmm.signal.cepstrum import cepstra_to_power, cepstral_matrices, power_to_cepstra
 
 STRIDE = 2  # frames in each of the network's rows
@@ -92,7 +92,7 @@ def _hmm_log_gains(model: Enhancer, energies: Array, compressed: Array, states: 
 
 def _hybrid(model: Enhancer, energies: Array, noise: Array | None, options: EnhanceOptions) -> tuple[Array, Array]:
     compressed, logits = split_outputs(model.network(network_inputs(energies, noise)))
-    posteriors = forward_backward(model.speech.graph, log_softmax(logits)).pdfs.astype("f")
+    posteriors = forward_backward(model.speech.transitions, logits).states.astype("f")
     states = np.repeat(posteriors, STRIDE, axis=0)
     log_gains = in_groups(np.log(compressed + 1e-6) * (options.network_power / COMPRESSION))
     grouped = (in_groups(values).mean(axis=1) for values in (energies, compressed, states))

@@ -63,7 +63,7 @@ class _Examples:
         self._audio, self._keys, self._scenery, self._state_weight = audio, list(audio), scenery, state_weight
         self._bank = filterbank(MODEL_RATE)
         self._states = {
-            key: speech.occupancy(_clean_cepstra(scenery.spectra(samples)))[0].pdfs.argmax(axis=1).astype(np.int16)
+            key: speech.occupancy(_clean_cepstra(scenery.spectra(samples)))[0].states.argmax(axis=1).astype(np.int16)
             for key, samples in audio.items()
         }
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from hushmm.base import Array, InputError, Options, option
 from hushmm.hmm.estimation import Counts, Statistics, flat_mixtures, soft_statistics, split, update
 from hushmm.hmm.forward_backward import Occupancy, forward_backward
 from hushmm.hmm.gaussians import Mixtures
-from hushmm.hmm.graph import Graph, full_graph
 
 SILENCE = 0  # the state of a speech HMM that models pauses
 _TRANSITION_FLOOR = 1e-6
@@ -22,16 +20,12 @@ class Hmm:
     transitions: Array  # (states + 1, states); row 0 holds the initial probabilities
     mixtures: Mixtures
 
-    @cached_property
-    def graph(self) -> Graph:
-        return full_graph(self.transitions)
-
     def occupancy(self, frames: Array, scale: float = 1.0) -> tuple[Occupancy, Array]:
         """State posteriors (eq. 22), and Gaussian posteriors (eq. 28) as (frames, states, slots)."""
         log_likelihoods, shares = self.mixtures.posteriors(frames)
-        states = forward_backward(self.graph, scale * log_likelihoods)
-        shares *= np.asfortranarray(states.pdfs, frames.dtype)[..., None]
-        return states, shares
+        found = forward_backward(self.transitions, scale * log_likelihoods)
+        shares *= np.asfortranarray(found.states, frames.dtype)[..., None]
+        return found, shares
 
 
 @dataclass(frozen=True)
@@ -51,7 +45,7 @@ def accumulate(hmm: Hmm, utterances: Iterable[Array]) -> Counts:
         if len(frames):
             states, gaussians = hmm.occupancy(frames)
             statistics += soft_statistics(frames, gaussians)
-            crossings += states.arcs.reshape(crossings.shape)
+            crossings += states.crossings
             log_likelihood += states.log_likelihood
     return Counts(statistics, crossings, log_likelihood)
 

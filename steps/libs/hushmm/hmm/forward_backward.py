@@ -1,79 +1,73 @@
-"""State posteriors by the forward-backward recursion (eq. 21-24)."""
+"""State posteriors of a fully connected HMM by the forward-backward recursion (eq. 21-24)."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from hushmm.base import Array, InputError
-from hushmm.hmm.graph import NONE, Graph
-from hushmm.hmm.jit import Kernel
+from hushmm.base import Array
 
-_NEGLIGIBLE = -30.0  # a term this far below a sum's largest changes it by under 1e-13
+# With these floors no product underflows, whatever the scores.
+_LEAST_TRANSITION, _LEAST_LOG_SCORE = 1e-30, -150.0
+_UNSCALED_STEPS = 4
+_MOST_STATES_IN_RUNS = 24  # a run's transfer matrix costs the cube of this for each frame
 
 
 @dataclass(frozen=True)
 class Occupancy:
     log_likelihood: float
-    pdfs: Array  # (frames, pdfs) posteriors
-    arcs: Array  # (arcs,) expected number of crossings
+    states: Array  # (frames, states) posteriors
+    crossings: Array  # (states + 1, states) expected uses of each transition
 
 
-def forward_backward(graph: Graph, scores: Array) -> Occupancy:
-    """`scores` is (frames, pdfs) of log-likelihoods. Every state but the start must emit."""
-    if (graph.pdfs[graph.targets] == NONE).any():
-        raise ValueError("forward-backward needs a graph whose arcs all lead to emitting states")
-    arrays = graph.pdfs, graph.final, graph.first_arc, graph.targets, graph.log_probs
-    total, pdfs, arcs = _recursion(len(scores) * len(graph.targets), *arrays, np.ascontiguousarray(scores, np.float64))
-    if not np.isfinite(total):
-        raise InputError("no path through the model explains these frames")
-    return Occupancy(float(total), pdfs, arcs)
+def _propagate(starts: Array, matrices: Array, emissions: Array) -> Array:
+    """p[t + 1] = (p[t] * emissions[t]) @ matrix, normalised, for several chains: (chains, frames, states).
 
-
-@Kernel
-def _recursion(
-    pdfs: Array, final: Array, first_arc: Array, targets: Array, log_probs: Array, scores: Array
-) -> tuple[float, Array, Array]:
-    """The backward pass runs in the log domain, where nothing underflows.
-
-    Given beta, the posterior is itself a Markov chain, so the forward pass can carry
-    alpha beta / p(Y) of eq. 22 directly, and skip the states where that is zero.
+    A Python step for each frame would be slow, so the frames are cut into runs that advance side by side.
+    Each run is first reduced to one transfer matrix, and those give the exact start of every run.
     """
-    num_frames, num_states = len(scores), len(pdfs)
-    beta = np.empty((num_frames + 1, num_states))
-    beta[num_frames] = final
-    for t in range(num_frames - 1, -1, -1):
-        ahead = beta[t + 1]  # from here on it also holds the score of frame t
-        for state in range(1, num_states):
-            ahead[state] += scores[t, pdfs[state]]
-        for state in range(num_states):
-            best = -np.inf
-            for arc in range(first_arc[state], first_arc[state + 1]):
-                best = max(best, log_probs[arc] + ahead[targets[arc]])
-            total = 0.0
-            for arc in range(first_arc[state], first_arc[state + 1]):
-                gap = log_probs[arc] + ahead[targets[arc]] - best
-                if gap == 0:
-                    total += 1
-                elif gap > _NEGLIGIBLE:
-                    total += math.exp(gap)
-            beta[t, state] = best + math.log(total) if total > 1 else best
+    chains, frames, size = emissions.shape
+    runs = math.isqrt(3 * frames) if size <= _MOST_STATES_IN_RUNS else 1
+    length = -(-frames // runs)
+    padded = np.ones((chains, runs * length, size))
+    padded[:, :frames] = emissions
+    steps = np.ascontiguousarray(padded.reshape(chains, runs, length, size).transpose(2, 0, 3, 1))
+    found, onward = np.empty_like(steps), np.ascontiguousarray(matrices.mT)  # (length, chains, states, runs)
+    found[0, :, :, 0] = starts
+    if runs > 1:
+        transfers = np.eye(size)[:, :, None]  # (chains, to, from, runs)
+        for place, step in enumerate(steps):
+            moved = onward @ (transfers * step[:, :, None]).reshape(chains, size, -1)
+            transfers = moved.reshape(chains, size, size, runs)
+            if place % _UNSCALED_STEPS == 0:
+                transfers /= transfers.sum(axis=(1, 2), keepdims=True)
+        start = starts[:, :, None]
+        for run, transfer in enumerate(np.ascontiguousarray(transfers.transpose(3, 0, 1, 2))[:-1], 1):
+            start = transfer @ start
+            start /= np.add.reduce(start, 1, keepdims=True)
+            found[0, :, :, run : run + 1] = start
+    for place in range(1, length):
+        np.matmul(onward, found[place - 1] * steps[place - 1], out=found[place])
+        if place % _UNSCALED_STEPS == 0:
+            found[place] /= np.add.reduce(found[place], 1, keepdims=True)
+    found /= found.sum(axis=2, keepdims=True)
+    return found.transpose(1, 3, 0, 2).reshape(chains, -1, size)[:, :frames]
 
-    posteriors, crossings = np.zeros(scores.shape), np.zeros(len(targets))
-    here, there = np.zeros(num_states), np.zeros(num_states)
-    here[0] = 1
-    for t in range(num_frames):
-        for state in range(num_states):
-            if here[state] > 1e-14:
-                norm = beta[t, state] - (scores[t - 1, pdfs[state]] if state else 0.0)
-                for arc in range(first_arc[state], first_arc[state + 1]):
-                    gap = log_probs[arc] + beta[t + 1, targets[arc]] - norm
-                    if gap > _NEGLIGIBLE:
-                        flow = here[state] * math.exp(gap)
-                        crossings[arc] += flow
-                        there[targets[arc]] += flow
-        for state in range(num_states):
-            here[state], there[state] = there[state], 0.0
-            if state:
-                posteriors[t, pdfs[state]] += here[state]
-    return beta[0, 0], posteriors, crossings
+
+def forward_backward(transitions: Array, scores: Array) -> Occupancy:
+    """`transitions` is (states + 1, states), initial probabilities first; `scores` (frames, states) log-likelihoods."""
+    if not len(scores):
+        return Occupancy(0.0, np.zeros(scores.shape), np.zeros(transitions.shape))
+    initial, moves = np.maximum(transitions[0], _LEAST_TRANSITION), np.maximum(transitions[1:], _LEAST_TRANSITION)
+    best = np.asfortranarray(scores).max(axis=1, keepdims=True).astype(np.float64)
+    emissions = np.exp(np.maximum(scores - best, _LEAST_LOG_SCORE))
+    # Eq. 24 is the same recursion as eq. 23, run backwards.
+    predicted, backward = _propagate(
+        np.array([initial, np.ones_like(initial)]), np.array([moves, moves.T]), np.array([emissions, emissions[::-1]])
+    )
+    alpha, ahead = predicted * emissions, emissions * backward[::-1]
+    evidence, totals = (np.einsum("ts,ts->t", predicted, values)[:, None] for values in (emissions, ahead))
+    ahead /= totals
+    states = predicted * ahead  # eq. 22
+    crossings = np.vstack([states[0], moves * ((alpha / evidence)[:-1].T @ ahead[1:])])
+    return Occupancy(float(np.log(evidence).sum() + best.sum()), states, crossings)

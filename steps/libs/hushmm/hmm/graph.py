@@ -1,4 +1,4 @@
-"""The state graph that both recursions run on."""
+"""The state graph that the Viterbi search runs on."""
 
 from dataclasses import dataclass
 
@@ -36,12 +36,3 @@ def make_graph(pdfs: Array, words: Array, final: Array, sources: Array, targets:
         targets[order].astype(np.int32),
         logs[order].astype(np.float64),
     )
-
-
-def full_graph(transitions: Array) -> Graph:
-    """A fully connected HMM. `transitions` is (states + 1, states), with the initial probabilities first."""
-    size = transitions.shape[1]
-    sources, columns = np.divmod(np.arange(transitions.size), size)
-    with np.errstate(divide="ignore"):
-        logs = np.log(transitions.ravel())
-    return make_graph(np.arange(-1, size), np.full(size + 1, NONE), np.zeros(size + 1), sources, columns + 1, logs)

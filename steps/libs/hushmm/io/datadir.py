@@ -162,5 +162,8 @@ def write_utterances(target: str | Path, labels: Tables) -> Iterator[Callable[[s
 
 
 def refuse_overwrite(source: str | Path, target: str | Path) -> None:
+    if isinstance(source, str) and is_specifier(source):  # a data directory's own wav.scp stands for it
+        source = source.partition(":")[2]
+        source = os.path.dirname(source) or "." if os.path.basename(source) == "wav.scp" else source
     if os.path.exists(source) and os.path.exists(target) and os.path.samefile(source, target):
         raise InputError(f"{target} is the input; choose another output")

@@ -67,16 +67,16 @@ def _restore(kind: Any, value: Any, matrices: dict[str, Array]) -> Any:
     return kind(value)
 
 
-def load_model(folder: Path, *kinds: type[Model]) -> Model:
+def load_model(folder: Path, *kinds: type[Model], hint: str = "") -> Model:
     """The model in `folder`, which must be of one of the given kinds."""
     path = folder / "model.yaml"
     if not path.is_file():
-        raise InputError(f"{folder} is not a model folder: it has no model.yaml")
+        raise InputError(f"{folder} is not a model folder: it has no model.yaml{hint}")
     content, wanted = read_yaml(path), {kind.__name__: kind for kind in kinds}
     if (version := content.get("format_version")) != FORMAT_VERSION:
         raise InputError(f"{path}: format_version is {version}, but this release reads {FORMAT_VERSION}")
     if str(content.get("kind")) not in wanted:
-        raise InputError(f"{path}: the model's kind is {content.get('kind')}, not {' or '.join(wanted)}")
+        raise InputError(f"{path}: the model's kind is {content.get('kind')}, not {' or '.join(wanted)}{hint}")
     matrices = dict(read_table(f"ark:{folder}/model.ark", MATRIX))
     if _checksum(matrices) != content.get("checksum"):
         raise InputError(f"{folder}: model.ark is damaged, or does not belong to model.yaml")

@@ -1,11 +1,14 @@
 """Experiment folders, each stamped with a digest of what made it. No digest means unfinished."""
 
+import fcntl
 import hashlib
 import json
 import os
 import re
 import shutil
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +18,7 @@ from hushmm.io.streams import write_text
 from hushmm.io.tables import read_mapping
 from hushmm.io.validation import table_paths
 
-STAMP = ".stamp"
+STAMP, _LOCK = ".stamp", ".lock"
 
 
 def read_stamp(folder: Path) -> dict[str, Any]:
@@ -37,7 +40,18 @@ def forget(folder: Path) -> None:
 
 def _contents(folder: Path) -> list[Path]:
     """What belongs to this folder's own step, and not to the steps whose folders it holds."""
-    return [path for path in folder.iterdir() if path.name != STAMP and not (path / STAMP).is_file()]
+    return [
+        path for path in folder.iterdir() if not path.name.endswith((STAMP, _LOCK)) and not (path / STAMP).is_file()
+    ]
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Wait until no other job has the folder. The lock lies beside it, so that emptying it does no harm."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with folder.with_name(f".{folder.name}{_LOCK}").open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def reset(folder: Path) -> None:

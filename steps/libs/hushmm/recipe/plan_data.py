@@ -41,8 +41,10 @@ def outside_file(run: Experiment, name: str) -> Source | None:
     if not name:
         return None
     path = Path(name).expanduser()
-    places = [run.recipe.folder / path, path, Path(run.request.corpora) / path]
-    return Source(next((place for place in places if place.exists()), places[-1]))
+    for place in (run.recipe.folder / path, path):
+        if place.exists() or path.is_absolute():
+            return Source(place)
+    return Source(Path(run.request.corpora) / path, public_name=name)
 
 
 def training_jobs(run: Experiment) -> str | None:
@@ -65,7 +67,7 @@ def _whole_set(run: Experiment, part: str, name: str, origin: str = "") -> Task:
     if origin.startswith(LOCAL):
         corpus = check_name("corpus", origin.removeprefix(LOCAL))
         script = f"local/prepare_{corpus}.py"
-        arguments = [part] if corpus == SYNTHETIC else [Source(Path(run.request.corpora), corpus), part]
+        arguments = [part] if corpus == SYNTHETIC else [Source(Path(run.request.corpora), corpus, corpus), part]
     return run.plan.add(0, script, run.data / name, *arguments, HERE, sample_frequency=rate)
 
 

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from hushmm.base import InputError
-from hushmm.io.stamps import clone, forget, read_stamp, reset, settle, write_stamp
+from hushmm.io.stamps import clone, forget, locked, read_stamp, reset, settle, write_stamp
 from hushmm.io.streams import write_text
 from hushmm.recipe.experiment import Experiment
 from hushmm.recipe.tasks import Task
@@ -58,7 +58,12 @@ def write_jobs(tasks: list[Task], folder: Path, num_jobs: int) -> None:
                 {
                     "folder": str(task.folder),
                     "needs": {str(need.folder): need.digest for need in task.needs},
-                    "stamp": {"digest": task.digest, "command": task.command, "options": task.options},
+                    "stamp": {
+                        "digest": task.digest,
+                        "command": task.command,
+                        "options": task.options,
+                        "corpora": task.corpora,
+                    },
                 }
                 for task in batch[job::num_jobs]
             ]
@@ -74,8 +79,9 @@ def run_calls(job_file: Path) -> None:
         for need, digest in call["needs"].items():
             if read_stamp(Path(need)).get("digest") != digest:
                 raise InputError(f"{need} is not ready; run the same command again")
-        reset(folder)
-        sys.argv = stamp["command"]
-        sys.path[0] = str(Path(sys.argv[0]).parent.absolute())  # as Python sets it for a script
-        runpy.run_path(sys.argv[0], run_name="__main__")
-        write_stamp(folder, stamp | {"seconds": round(time.monotonic() - started, 2)})
+        with locked(folder):  # a cluster job of a killed run may still be writing here
+            reset(folder)
+            sys.argv = stamp["command"]
+            sys.path[0] = str(Path(sys.argv[0]).parent.absolute())  # as Python sets it for a script
+            runpy.run_path(sys.argv[0], run_name="__main__")
+            write_stamp(folder, stamp | {"seconds": round(time.monotonic() - started, 2)})

@@ -28,6 +28,7 @@ class Source:
 
     path: Path
     part: str = ""  # the subfolder that is read, if not all of it
+    public_name: str = ""  # its path in the corpora folder, if that is where it lies
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,7 @@ class Task:
     options: dict[str, str]
     needs: list["Task"]
     missing: list[Path]
+    corpora: dict[str, str]  # the fingerprint of each public corpus that it reads
 
     def file(self, name: str) -> Ref:
         return Ref(f"{_FOLDER}/{name}", self)
@@ -81,7 +83,7 @@ class Plan:
                 if getattr(group, option.name) != option.default:
                     command.append(f"{flag(option.name)}={values[flag(option.name)]}")
         identity: list[object] = [script, values]
-        needs, missing = [], []
+        needs, missing, corpora = [], [], {}
         named = [(flag(name) + "=", value) for name, value in flags.items() if value is not None]
         for prefix, argument in named + [("", argument) for argument in arguments]:
             if isinstance(argument, Task):
@@ -92,19 +94,20 @@ class Plan:
                 identity.append([prefix, argument.template, argument.task and argument.task.digest])
             elif isinstance(argument, Source):
                 text, path = str(argument.path), argument.path / argument.part
-                if not path.exists():
+                if path.exists():
+                    self._fingerprints[path] = found = self._fingerprints.get(path) or fingerprint(path)
+                else:  # later runs can go on, without --corpora, from what was made with it
                     missing.append(path)
-                elif path not in self._fingerprints:
-                    self._fingerprints[path] = fingerprint(path)
-                identity.append([prefix, self._fingerprints.get(path)])
+                    found = read_stamp(folder).get("corpora", {}).get(argument.public_name, "")
+                if argument.public_name:
+                    corpora[argument.public_name] = found
+                identity.append([prefix, found])
             else:
                 text = argument
                 identity.append([prefix, argument])
             command.append(prefix + text)
         digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:20]
-        if missing:  # later stages can go on from what was made while the source was there
-            digest = read_stamp(folder).get("digest", digest)
         if folder in self.tasks and self.tasks[folder].digest != digest:
             variant = folder.with_name(f"{folder.name}_{digest[:6]}")
             return self.add(stage, script, variant, *arguments, options=options, **flags)
-        return self.tasks.setdefault(folder, Task(stage, command, folder, digest, values, needs, missing))
+        return self.tasks.setdefault(folder, Task(stage, command, folder, digest, values, needs, missing, corpora))
