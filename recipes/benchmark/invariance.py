@@ -25,10 +25,10 @@ CHANGES: dict[str, Callable[[Array], Array]] = {
 }
 
 
-def _wer(job: tuple[str, str]) -> str:
-    system, change = job
+def _wer(job: tuple[str, str, str]) -> str:
+    system, change, folders = job
     counts = []
-    for folder in sorted(DATA.glob("test_*_6")):
+    for folder in sorted(DATA.glob(folders)):
         found = {}
         for key, (samples, rate) in read_utterances(folder):
             stored = np.rint(32768 * CHANGES[change](samples)).clip(-32768, 32767).astype(np.int16)
@@ -38,6 +38,9 @@ def _wer(job: tuple[str, str]) -> str:
 
 
 def invariance(corpora: Path) -> Iterator[Table]:
-    rates = map_in_processes(_wer, [(system, change) for system in SYSTEMS for change in CHANGES])
+    rates = map_in_processes(_wer, [(system, change, "test_*_6") for system in SYSTEMS for change in CHANGES])
     rows = [[system, *(next(rates) for _ in CHANGES)] for system in SYSTEMS]
     yield Table("WER (%) of the six noises at 6 dB, changed and stored as 16-bit audio", [["system", *CHANGES], *rows])
+    if (EXP / "short_unperturbed/model.yaml").exists():  # from the ablation
+        rows = [[system, _wer((system, "300-3400 Hz", "dev_factory1_0"))] for system in ("short", "short_unperturbed")]
+        yield Table("WER (%) of development factory1 at 0 dB", [["system", "300-3400 Hz"], *rows])

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 corpora=${CORPORA:-downloads}
-systems="vts short short_unperturbed"
+systems="vts short"
 options=(corpora systems)
 help_message="Usage: $0 [--corpora DIR] [--systems \"$systems\"]"
 . utils/parse_options.sh

@@ -5,14 +5,13 @@ Example: hushmm train my_clean_recordings/ my_model
 
 from typing import Annotated
 
-from hushmm.api import PRETRAINED
+from hushmm.api import PRETRAINED, cached_model
 from hushmm.base import InputError, blame
 from hushmm.cli.command import ModelOut, log
 from hushmm.enhancement.bands import MODEL_RATE
-from hushmm.enhancement.gains import Enhancer
 from hushmm.enhancement.training import EnhancerTrainingOptions, pieces, train_enhancer
 from hushmm.io.datadir import read_at_rate
-from hushmm.io.models import load_model, save_model
+from hushmm.io.models import save_model
 from hushmm.io.tables import Spool
 
 
@@ -22,6 +21,7 @@ def main(
     model: ModelOut,
     *,
     noise: Annotated[str, "Noise recordings to train on, besides generated noise: a file or folder."] = "",
+    start: Annotated[str, "Model whose network to go on from, in place of the built-in one."] = "",
     from_scratch: Annotated[bool, "Start a new network, which needs many speakers and --steps."] = False,
     overwrite: Annotated[bool, "Replace a model that is already in the folder."] = False,
 ) -> None:
@@ -30,6 +30,6 @@ def main(
     model.mkdir(parents=True, exist_ok=True)  # fails now rather than after the training
     speech = Spool(pieces(read_at_rate(clean, MODEL_RATE)))
     noises = [samples for _, samples in read_at_rate(noise, MODEL_RATE)] if noise else []
-    start = None if from_scratch else load_model(PRETRAINED, Enhancer).network
+    network = None if from_scratch else cached_model(start or PRETRAINED).network
     with blame(clean):
-        save_model(model, train_enhancer(speech, noises, options, start, log))
+        save_model(model, train_enhancer(speech, noises, options, network, log))
