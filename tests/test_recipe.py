@@ -16,16 +16,13 @@ from hushmm.recipe.systems import plan_experiment
 
 
 def made(root):
-    """When each output was made. A folder that is only moved gets a new stamp, but keeps its other files."""
-    folders = [stamp.parent for stamp in root.rglob(".stamp")]
-    return {
-        str(folder.relative_to(root)): max(
-            p.stat().st_mtime_ns
-            for p in [*folder.iterdir(), *folder.glob("wav/*")]
-            if (p.is_file() and p.suffix not in (".scp", "")) or p.name == "wer"
-        )
-        for folder in folders
-    }
+    """When each output was made. A folder that is only moved gets new indexes and a new stamp, so those do not count."""
+
+    def newest(folder):
+        files = (path for path in [*folder.iterdir(), *folder.glob("wav/*")] if path.is_file())
+        return max(path.stat().st_mtime_ns for path in files if path.suffix != ".scp" and path.name[0] != ".")
+
+    return {str(stamp.parent.relative_to(root)): newest(stamp.parent) for stamp in root.rglob(".stamp")}
 
 
 def redone(root, *options):
@@ -111,7 +108,7 @@ def test_a_tag_shares_what_it_can_and_can_be_compared(tiny, tmp_path):
     rows = run("utils/compare.py", "--format=csv", *folders).stdout
     assert "tiny-deaf/pmc,tiny/pmc,1,+0.00," in rows
     assert re.search(r"tiny-deaf/vts,tiny/vts,1,\+\d\d.*,0.000", rows)
-    assert "tiny-deaf/vts,tiny/vts,assemble_system,--word-penalty,500," in rows
+    assert "tiny-deaf/vts,tiny/vts,assemble_system,'--word-penalty,500," in rows
     assert r"tiny/linear\_vdsd &" in run("utils/compare.py", "--format=latex", folders[0]).stdout
     assert "| tiny/vts |" in run("utils/compare.py", "--format=markdown", folders[0] / "vts", folders[0] / "pmc").stdout
 

@@ -5,10 +5,9 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 corpora=${CORPORA:-downloads}
-config=recipes/enhancer/train.conf
 model=steps/libs/hushmm/pretrained/enhancer
-options=(corpora config model)
-help_message="Usage: $0 [--corpora DIR] [--config FILE] [--model DIR]    (paths from the checkout)"
+options=(corpora model)
+help_message="Usage: $0 [--corpora DIR] [--model DIR]    (paths from the checkout)"
 . utils/parse_options.sh
 utils/setup.sh
 . ./path.sh
@@ -28,4 +27,6 @@ for noise in "${noises[@]}"; do
   echo "$name $data/noise/$name/train.wav"
 done >"$data/noise.scp"
 
-hushmm train --config "$config" --from-scratch --overwrite "--noise=scp:$data/noise.scp" "$data/speech" "$model"
+train=(hushmm train --overwrite "--noise=scp:$data/noise.scp" "$data/speech")
+"${train[@]}" --from-scratch --steps=11000 --learning-rate=0.004 exp/enhancer
+"${train[@]}" --start=exp/enhancer --steps=8000 --learning-rate=0.002 --seed=1 "$model"

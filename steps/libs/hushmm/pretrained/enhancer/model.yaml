@@ -1,6 +1,6 @@
 format_version: 1
 kind: Enhancer
-checksum: 1864415219
+checksum: 504564293
 speech:
   transitions:
     matrix: speech/transitions
