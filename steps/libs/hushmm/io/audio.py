@@ -53,7 +53,10 @@ def read_blocks(sound: soundfile.SoundFile, size: int = 1 << 18) -> Iterator[Arr
     size, count = max(min(size, sound.frames, (1 << 22) // sound.channels), 1), 0
     while True:
         try:
-            block = sound.read(size, "float32", always_2d=True)
+            if sound.subtype == "PCM_16":  # numpy converts several times as fast as libsndfile
+                block = np.multiply(sound.read(size, "int16", always_2d=True), 1 / 32768, dtype=np.float32)
+            else:
+                block = sound.read(size, "float32", always_2d=True)
         except soundfile.LibsndfileError as error:
             raise InputError(f"the audio is damaged: {error.error_string}") from None
         if not len(block):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 
 from hushmm.base import Array, InputError, Options, option
 
@@ -57,12 +57,14 @@ def split_frames(samples: Array, framing: Framing) -> Array:
     """A (frames, length) view of the frames that fit wholly inside `samples`."""
     if len(samples) < framing.length:
         return np.zeros((0, framing.length), samples.dtype)
-    return sliding_window_view(samples, framing.length)[:: framing.shift]
+    count, step = (len(samples) - framing.length) // framing.shift + 1, samples.strides[0]
+    return as_strided(samples, (count, framing.length), (framing.shift * step, step), writeable=False)
 
 
 def frame_spectra(frames: Array, window: Array, fft_size: int) -> Array:
     """The unnormalised DFT of each windowed frame: (frames, length) -> complex64 (frames, bins)."""
-    padded = np.zeros((len(frames), fft_size), np.float32)
+    padded = np.empty((len(frames), fft_size), np.float32)
+    padded[:, len(window) :] = 0
     # With its default norm numpy goes through float64, at a fifth of the speed.
     np.multiply(frames, window * np.float32(fft_size), out=padded[:, : len(window)])
     return np.fft.rfft(padded, norm="forward")
