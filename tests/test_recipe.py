@@ -16,7 +16,7 @@ from hushmm.recipe.systems import plan_experiment
 
 
 def made(root):
-    """When each output was made. A folder that is only moved gets new indexes and a new stamp, so those do not count."""
+    """When each output was made. A moved folder gets new indexes and a new stamp, so those do not count."""
 
     def newest(folder):
         files = (path for path in [*folder.iterdir(), *folder.glob("wav/*")] if path.is_file())
