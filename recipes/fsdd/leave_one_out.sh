@@ -17,7 +17,7 @@ while read -r speaker _; do
   recipe=$folds/without_$speaker
   utils/subset_data_dir.py "--speakers=$speaker" --exclude data/fsdd/train "$recipe/train"
   utils/subset_data_dir.py "--speakers=$speaker" data/fsdd/dev "$recipe/dev"
-  cp -r recipes/fsdd/conf "$recipe"
+  cp -R recipes/fsdd/conf "$recipe"
   printf '%s\n' "sample_rate: 8000" "train: train" "dev: dev" "seen_noises: [volvo, babble, f16]" \
     "noises: [volvo, babble, f16, m109, factory1, white]" >"$recipe/recipe.yaml"
   ./run.sh --recipe "$recipe" --out "$folds" --corpora "$corpora" --set dev --systems "$systems" >/dev/null </dev/null
