@@ -28,6 +28,7 @@ begin
 if stage 0 "data and noise conditions"; then
   for script in local/prepare_*.py; do step "$script"; done
   step steps/import_data.py
+  step steps/perturb_speed.py
   step steps/select_utterances.py
   step steps/prepare_noise.py
   step steps/mix_noise.py
@@ -48,6 +49,7 @@ if stage 2 "training"; then
   step steps/train_network.py --num-threads 2 --mem 4G
   step steps/assemble_system.py
   step steps/train_si_model.py
+  step steps/train_sat_model.py
   step steps/adapt_model.py
   step steps/train_shared_mapping.py --num-threads 2
 fi

@@ -5,6 +5,7 @@ import pytest
 
 from helpers import hiss, random_mixtures, speech
 from hushmm.compensation.adaptation import AdaptationOptions, adapt_means, map_means, mllr
+from hushmm.compensation.fmllr import improve_transform, transformed
 from hushmm.compensation.mapping import Example, MappingOptions, apply_mapping, train_mapping
 from hushmm.compensation.noise_profile import NoiseProfile, lpc_pmc, noise_profile
 from hushmm.hmm.estimation import Statistics, aligned_statistics, flat_mixtures, update
@@ -24,6 +25,18 @@ def test_mllr_recovers_each_class_transform_for_unseen_gaussians_too(rng):
     counts = np.where(np.arange(20) < 14, 100.0, 0)[:, None]
     np.testing.assert_allclose(mllr(mixtures, observed(moved, counts), classes, 1e-4).means, moved, atol=1e-3)
     np.testing.assert_allclose(mllr(mixtures, observed(moved, 0.0), classes, 100).means, mixtures.means, atol=1e-6)
+
+
+def test_fmllr_undoes_a_known_transform_unless_frames_are_too_few(rng):
+    mixtures, pdfs = random_mixtures(rng, 8, 2, 3), rng.integers(8, size=20000)
+    slots = (rng.random(len(pdfs)) > mixtures.weights[pdfs, 0]).astype(int)
+    voice = np.eye(3, 4) + 0.2 * rng.normal(size=(3, 4))
+    heard = transformed(voice, rng.normal(mixtures.means[pdfs, slots], np.sqrt(mixtures.variances[pdfs, slots])))
+    found, weights = np.eye(3, 4), np.ones(len(pdfs))
+    assert (improve_transform(found, mixtures, heard[:20], pdfs[:20], weights[:20]) == found).all()
+    for _ in range(6):
+        found = improve_transform(found, mixtures, heard, pdfs, weights)
+    np.testing.assert_allclose(found @ np.vstack([voice, [0, 0, 0, 1]]), np.eye(3, 4), atol=0.03)
 
 
 @pytest.mark.parametrize(("frames", "share"), [(0, 0), (10, 0.5), (1e9, 1)])

@@ -3,17 +3,23 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import soundfile
 
 import hushmm as library
+from digit_strings import DIGITS, join_tokens
 from helpers import hiss, hushmm, speech
 from hushmm.io.datadir import read_transcripts, read_utterances
+from hushmm.io.models import load_model
 from hushmm.io.tables import read_mapping
+from hushmm.recognition.blind import BlindRecogniser, Transcriber
+from hushmm.recognition.scoring import count_errors
 from hushmm.signal.mixing import level_db
 from hushmm.signal.resampling import resample
+from synthesiser import Voice, say
 
 CLEAN = speech(16000)
 NOISY = CLEAN + hiss(len(CLEAN), -31)
@@ -119,3 +125,14 @@ def test_recognition_needs_no_particular_rate_level_or_silence(tiny, tmp_path, s
     assert [word.text for word in found] == words * 9
     assert found[0].start == pytest.approx(10.4, abs=0.15)
     assert found[-1].start + found[-1].duration == pytest.approx(10 + 9 * len(samples) / 8000 - 0.4, abs=0.2)
+
+
+def test_a_voice_higher_than_any_in_training_is_recognised(tiny, rng):
+    model = load_model(tiny / "exp/tiny/vts", BlindRecogniser)
+    samples = join_tokens([say(word, Voice(240, 1.35, 1.0, 0.2), 8000, rng) for word in DIGITS], 8000, rng)
+
+    def errors(warps):
+        transcribe = Transcriber(replace(model, compensation=replace(model.compensation, warps=warps)))
+        return count_errors({"a": DIGITS}, {"a": [word.text for word in transcribe(samples, 8000)]})[0, 1:].sum()
+
+    assert errors(model.compensation.warps) <= 1 < errors(())

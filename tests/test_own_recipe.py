@@ -4,15 +4,16 @@ import shutil
 
 import pytest
 
-from helpers import error_rates, need, run_recipe
+from helpers import error_rates, need, run, run_recipe
+from hushmm.io.tables import read_mapping
 from synthesiser import SPELLINGS
 
 HTML = "<img/src=x/onerror=document.title='hacked'>"
 FILES = {
     "recipe.yaml": "sample_rate: 8000\ntrain: train\ntest: test\nnoisy_test: {street: noisy}\nlexicon: lexicon.txt\n"
-    "adapt_utterances: 2\nnoises: [car]\nseen_noises: [car]\nsnrs: [7]\nfield_snrs: [8, 20]\n"
+    "train_speeds: [1, 1.1]\nadapt_utterances: 2\nnoises: [car]\nseen_noises: [car]\nsnrs: [7]\nfield_snrs: [8, 20]\n"
     "systems: [linear_vdsd, si, sa, target, nn1, nn2, nn1_other,"
-    " nn_field, target_field, pmc_lpc, nn_shared, si_unsupervised]\n",
+    " nn_field, target_field, pmc_lpc, nn_shared, si_unsupervised, sat]\n",
     "lexicon.txt": "".join(f"{word} {' '.join(sounds)}\n" for word, sounds in SPELLINGS.items()),
     "conf/recogniser_tied.conf": "--num-leaves=90\n--num-gaussians=2\n--flat-start-passes=4\n",
     "conf/speech_hmm.conf": "--num-gaussians=1\n",
@@ -45,10 +46,20 @@ def test_adaptation_to_noise_helps(exp):
     assert rates["si", "clean", "inf"] < 10
     for system in ("target", "nn1", "nn2", "nn1_other", "nn_shared"):
         assert rates[system, "car", "7"] < 0.75 * rates["sa", "car", "7"]
+    assert rates["sat", "clean", "inf"] <= rates["si", "clean", "inf"]
+    assert rates["sat", "car", "7"] < rates["si", "car", "7"]
     assert rates["nn_field", "field_8-20", "nan"] < rates["si", "field_8-20", "nan"]
     assert rates["linear_vdsd", "street", "nan"] < rates["si", "street", "nan"]
     assert "nn1 is better than sa" in (exp / "RESULTS").read_text()
     assert (exp / "plots/section_3_2_3.pdf").exists()
+
+
+def test_a_faster_copy_is_a_shorter_utterance_of_a_new_speaker(exp):
+    folder = exp.parent.parent / "data/mine/train_sp"
+    run("utils/validate_data_dir.py", folder)
+    seconds, speakers = (read_mapping(folder / name) for name in ("utt2dur", "utt2spk"))
+    assert float(seconds["bass-train-000"]) / float(seconds["sp1.1-bass-train-000"]) == pytest.approx(1.1, abs=0.01)
+    assert speakers["sp1.1-bass-train-000"] == "sp1.1-bass"
 
 
 def test_the_report_works_in_a_browser(exp):

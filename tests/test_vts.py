@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from hushmm.compensation.environment import EnvironmentOptions, fit_environment
+from hushmm.compensation.vocal_tract import warped
 from hushmm.compensation.vts import Environment, VtsOptions, compensate, expand
+from hushmm.hmm.estimation import flat_mixtures
 from hushmm.hmm.gaussians import Mixtures
-from hushmm.signal.mfcc import MfccOptions, dct_matrices
+from hushmm.signal.mfcc import MfccOptions, dct_matrices, mel_filters, mel_to_mfcc
 
 SIZE = 6
 MATRICES = dct_matrices(MfccOptions(num_ceps=SIZE, num_mel_bins=SIZE, cepstral_lifter=0))
@@ -64,3 +66,17 @@ def test_em_recovers_the_noise_and_the_channel(rng, aligned):
     np.testing.assert_allclose(found.channel, truth.channel, atol=0.06)
     np.testing.assert_allclose(found.noise_mean, truth.noise_mean, atol=0.06)
     np.testing.assert_allclose(found.noise_variances, truth.noise_variances, rtol=0.3)
+
+
+def test_warping_moves_a_formant_by_its_factor():
+    options = MfccOptions(8000, num_ceps=60, num_mel_bins=60)
+    framing = options.framing()
+
+    def formant(hertz):
+        power = np.exp(4 * np.exp(-(np.log(framing.frequencies / hertz + 1e-9) ** 2) / 0.1))
+        filters = mel_filters(options, framing)
+        return mel_to_mfcc(power @ filters / filters.sum(axis=0), options)
+
+    clean = flat_mixtures(1, formant(1000), np.ones(60))
+    misses = np.abs(warped(clean, options, 1.2).means[0, 0] - [formant(1200), formant(1000)]).max(axis=1)
+    assert misses[0] < 0.03 * misses[1]

@@ -11,5 +11,6 @@ for extra in recipes "$@"; do
   echo "Installing hushmm[$extra] into .venv" >&2
   .venv/bin/python -m pip --version >/dev/null 2>&1 || "${PYTHON:-python3}" -m venv .venv
   .venv/bin/python -m pip install --quiet --editable ".[$extra]" >&2
+  .venv/bin/python -m compileall -q steps/libs # an editable install has no bytecode
   echo "$wanted" >"$done_file"
 done

@@ -5,6 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from hushmm.base import InputError
 from hushmm.io.datadir import read_transcripts
 
 WORD_STATES, SILENCE_STATES = 12, 3
@@ -17,7 +18,7 @@ def kaldi(command: str, folder: Path, given: str = "") -> str:
         ["bash", "-o", "pipefail", "-c", command], input=given, cwd=folder, capture_output=True, text=True
     )
     if done.returncode:
-        raise RuntimeError(f"{command} failed:\n{done.stderr[-2000:]}")
+        raise InputError(f"{command} failed (are Kaldi's binaries on PATH?):\n{done.stderr[-2000:]}")
     return done.stdout
 
 

@@ -13,7 +13,7 @@ from hushmm.io.streams import write_text
 from timing import WORK, keep_to_cores
 
 MODULES = dict.fromkeys(("enhancement", "paper", "quality"), "enhancers") | {
-    name: name for name in ("vocabulary", "invariance")
+    name: name for name in ("vocabulary", "invariance", "voices")
 }
 MODULES |= dict.fromkeys(("baum_welch", "recognition", "scaling"), "recognisers")
 
@@ -22,7 +22,7 @@ def main(corpora: Annotated[Path, "folder of corpora"], part: Annotated[str, "na
     if part not in MODULES:
         raise unknown_name("part", part, MODULES)
     WORK.mkdir(parents=True, exist_ok=True)
-    if part not in ("quality", "invariance"):
+    if part not in ("quality", "invariance", "voices"):
         keep_to_cores(1)
     tables = list(getattr(importlib.import_module(MODULES[part]), part)(corpora))
     write_text(WORK / f"{part}.md", "\n".join(table.render("markdown") for table in tables))

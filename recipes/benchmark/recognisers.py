@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from hushmm.base import InputError
 from hushmm.hmm.ergodic import HmmOptions, accumulate, maximise, train_hmm
 from hushmm.io.data_tools import read_tables
 from hushmm.io.datadir import Tables, read_transcripts, write_tables
@@ -72,11 +71,20 @@ def _train_plain(data: Path) -> Cost:
     return _shell(f"steps/train_si_model.py {PLAIN_FEATURES} --num-gaussians=8 {features} {data}/text {WORK}/plain")
 
 
+def kaldi_multi() -> KaldiDigits:
+    """Kaldi trained on the training set and two noisy copies of it; only the first call trains."""
+    multi, train = KaldiDigits(WORK / "kaldi_multi"), DATA / "train"
+    if not (multi.folder / "final.mdl").exists():
+        noises = [DATA / f"noise_{name}/train.wav" for name in ("volvo", "babble", "f16")]
+        for snr in (0, 12):
+            of_process("steps/mix_noise.py", f"--snr={snr}", "--snr-spread=6", train, WORK / f"train_{snr}", *noises)
+        multi.train(_joined("multi", [train, WORK / "train_0", WORK / "train_12"]), 2500)
+    return multi
+
+
 def recognition(corpora: Path) -> Iterator[Table]:
-    if not shutil.which("gmm-est"):
-        raise InputError("this part needs Kaldi's binaries on PATH")
     train, hypotheses = DATA / "train", WORK / "hyp.txt"
-    plain, multi = KaldiDigits(WORK / "kaldi_clean"), KaldiDigits(WORK / "kaldi_multi")
+    plain = KaldiDigits(WORK / "kaldi_clean")
     ours = _train_plain(train)
     gaussians = int(np.count_nonzero(load_model(WORK / "plain", AdaptableRecogniser).recogniser.mixtures.weights))
     rows = [
@@ -99,14 +107,10 @@ def recognition(corpora: Path) -> Iterator[Table]:
     beam = next(beam for beam in BEAMS if _wer(DATA / "test", plain.decode(DATA / "test", beam)) <= widest)
     for task, data in (("260 s", DATA / "test"), ("1 h", _joined("hour", [DATA / "test"] * 14))):
         features = f"'ark:steps/make_front_end.py {PLAIN_FEATURES} {data} ark:- |'"
-        command = f"steps/decode_adapted.py --word-penalty=5 {WORK}/plain {features} ark,t:{hypotheses}"
+        command = f"steps/decode_adapted.py --word-penalty=5 --beam=20 {WORK}/plain {features} ark,t:{hypotheses}"
         rows.append(decoding(f"steps, decode {task}", data, command, plain, beam))
 
-    if not (multi.folder / "final.mdl").exists():
-        noises = [DATA / f"noise_{name}/train.wav" for name in ("volvo", "babble", "f16")]
-        for snr in (0, 12):
-            of_process("steps/mix_noise.py", f"--snr={snr}", "--snr-spread=6", train, WORK / f"train_{snr}", *noises)
-        multi.train(_joined("multi", [train, WORK / "train_0", WORK / "train_12"]), 2500)
+    multi = kaldi_multi()
     for task, folders in (("260 s", [DATA / "test_babble_6"]), ("26 min", sorted(DATA.glob("test_*_6")))):
         data = _joined("noisy", folders)
         command = f"hushmm recognize --model {EXP}/robust {data} > {hypotheses}"

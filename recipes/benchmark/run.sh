@@ -5,10 +5,10 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 corpora=${CORPORA:-downloads}
-parts="enhancement paper baum_welch recognition scaling vocabulary quality invariance"
+parts="enhancement paper baum_welch recognition scaling vocabulary quality invariance voices"
 options=(corpora parts)
 help_message="Usage: $0 [--corpora DIR] [--parts \"$parts\"]
-The recognition part needs Kaldi's binaries on PATH. NOIZEUS is scored if it is in the corpora folder."
+The parts recognition and voices need Kaldi's binaries on PATH. NOIZEUS is scored if it is in the corpora folder."
 . utils/parse_options.sh
 utils/setup.sh benchmark pesq
 . ./path.sh

@@ -19,7 +19,7 @@ _MIN_NOISE_VARIANCE = 0.05  # of a log-mel energy; even steady noise has more
 
 @dataclass(frozen=True)
 class EnvironmentOptions(VtsOptions):
-    em_iterations: int = option(5, "EM passes on the noise, level and channel.", 0, 50)
+    em_iterations: int = option(4, "EM passes on the noise, level and channel, after the voice is chosen.", 0, 50)
     channel_prior: float = option(30.0, "Pull of the channel's shape towards its first guess.", 0.001, 1e6)
 
 

@@ -1,6 +1,6 @@
 """Maximum-likelihood estimation of Gaussian mixtures: statistics, the update and splitting."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,15 +67,23 @@ def soft_statistics(frames: Array, occupancy: Array) -> Statistics:
     return result
 
 
+def rows_by_pdf(pdfs: Array) -> Iterator[tuple[int, Array]]:
+    """Each pdf of an alignment, with its frame numbers."""
+    order = np.argsort(pdfs, kind="stable")
+    present, starts = np.unique(pdfs[order], return_index=True)
+    return zip(present.tolist(), np.split(order, starts[1:]), strict=False)
+
+
 def aligned_statistics(mixtures: Mixtures, frames: Array, pdfs: Array) -> Statistics:
     """Frames (frames, dim), each assigned to the one pdf in `pdfs` (frames,)."""
     totals = np.zeros((*mixtures.weights.shape, 2 * mixtures.dim + 1))
-    order = np.argsort(pdfs, kind="stable")
-    present, starts = np.unique(pdfs[order], return_index=True)
     if mixtures.weights.shape[1] == 1 and len(frames):
+        order = np.argsort(pdfs, kind="stable")
+        present, starts = np.unique(pdfs[order], return_index=True)
         totals[present, 0] = np.add.reduceat(moments(frames[order].astype(np.float64)), starts)
         return Statistics(totals)
-    for pdf, group in zip(present, np.split(frames[order], starts[1:]), strict=False):
+    for pdf, rows in rows_by_pdf(pdfs):
+        group = frames[rows]
         totals[pdf] = soft_statistics(group, mixtures.posteriors(group, slice(pdf, pdf + 1))[1]).totals[0]
     return Statistics(totals)
 

@@ -28,6 +28,7 @@ class Recipe:
     seen_noises: tuple[str, ...] = ()  # those that recognisers may train on
     snrs: tuple[float, ...] = ()  # in place of each noise's own list
     field_snrs: tuple[float, ...] = ()  # edges of SNR bands, in which each utterance has its own noise
+    train_speeds: tuple[float, ...] = ()  # the training set is copied at each of these
     adapt_utterances: int = 0  # of each test speaker, kept for supervised adaptation and never scored
     systems: tuple[str, ...] = ("pmc", "vts", "robust")
     per_speaker: bool = True  # the paper's models are per speaker, so test speakers must be in the training set

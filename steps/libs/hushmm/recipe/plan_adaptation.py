@@ -23,8 +23,8 @@ from hushmm.signal.front_end import FrontEndOptions
 class AdaptedSystemOptions(Options):
     start_from: str = option(
         "sa",
-        "The model to decode with; oracle is adapted to each test sentence's transcript.",
-        choices=("si", "sa", "target", "oracle"),
+        "The model to decode with: sat is si trained for fMLLR, and oracle is adapted to each test transcript.",
+        choices=("si", "sat", "sa", "target", "oracle"),
     )
     mapping: str = option(
         "none",
@@ -70,6 +70,13 @@ def _si(run: Experiment) -> Task:
         alignments=new_table("ali"),
         **recogniser_flags(run),
     )
+
+
+def _sat(run: Experiment) -> Task:
+    train, si = data_set(run, "train"), _si(run)
+    options = apply_settings(RecogniserOptions(), run.conf("recogniser_tied", RecogniserOptions, ClassOptions))
+    material = (si, _features(run, train), si.table("ali"), train.file("utt2spk"), HERE)
+    return run.plan.add(2, "steps/train_sat_model.py", run.exp / "sat", *material, options=[options])
 
 
 def _adaptation(run: Experiment) -> AdaptationOptions:
@@ -137,8 +144,8 @@ def _mappings(run: Experiment, system: str, settings: list[Setting]) -> Task | N
 
 def _model(run: Experiment, start_from: str, condition: Condition) -> tuple[Task, str]:
     """The model for a condition, and what it was given."""
-    if start_from == "si":
-        return _si(run), ""
+    if start_from in ("si", "sat"):
+        return _si(run) if start_from == "si" else _sat(run), ""
     if start_from == "oracle":
         return _adapted(run, 8, f"target/{condition.name}", _si(run), condition.data, False), "oracle transcript"
     if start_from == "sa" or not condition.on_grid:

@@ -78,10 +78,13 @@ def _split_set(run: Experiment, part: str, rest: bool) -> Task:
 
 
 def data_set(run: Experiment, part: str) -> Task:
-    """A clean set, less the utterances that the recipe keeps for adaptation."""
+    """A clean set, less the utterances that the recipe keeps for adaptation, or at its training speeds."""
     if run.recipe.adapt_utterances and part in ("dev", "test"):
         return _split_set(run, part, rest=True)
-    return _whole_set(run, part, part)
+    whole = _whole_set(run, part, part)
+    if part == "train" and (speeds := run.recipe.train_speeds):
+        return run.plan.add(0, "steps/perturb_speed.py", run.data / "train_sp", whole, HERE, *map(spell, speeds))
+    return whole
 
 
 def adaptation_set(run: Experiment) -> Task:

@@ -35,6 +35,7 @@ class AdaptableRecogniser:
     classes: Array  # (pdfs,) MLLR class
     typical: NoiseProfile  # the training set's average
     adapted: dict[str, Array] = field(default_factory=dict)  # speaker -> means; empty if speaker-independent
+    canonical: Mixtures | None = None  # for frames that a speaker's fMLLR transform has been applied to
 
     def speakers(self) -> dict[str, Mixtures]:
         mixtures = self.recogniser.mixtures

@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from hushmm.base import Array, InputError, Options, option
 from hushmm.compensation.adaptation import AdaptationOptions
+from hushmm.compensation.fmllr import transformed
 from hushmm.compensation.mapping import apply_mapping
 from hushmm.compensation.noise_profile import lpc_pmc, noise_profile
 from hushmm.compensation.shared_mapping import apply_shared_mapping
 from hushmm.hmm.gaussians import Mixtures
 from hushmm.network.layers import Network
 from hushmm.recognition.adaptable import AdaptableRecogniser, NoiseMappings, Sentence, adapt
-from hushmm.recognition.decoder import Decoder
+from hushmm.recognition.decoder import Decoder, Hypothesis
+from hushmm.recognition.speaker_adaptive import fit_speaker
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ def decode_speaker(
     options: AdaptedDecodeOptions,
     adaptation: AdaptationOptions,
 ) -> dict[str, list[str]]:
-    """The words of one speaker's sentences."""
+    """The words of one speaker's sentences. Unsupervised passes use fMLLR if the model was trained for it."""
     order = model.recogniser.delta_order
     features = {key: model.features.prepare(matrix, order) for key, matrix in statics.items() if len(matrix)}
 
@@ -52,11 +56,19 @@ def decode_speaker(
             lpc_pmc(mixtures, model.lpc_typical(), noise_profile(statics[key], order)) if options.lpc_pmc else mixtures
         )
 
-    def recognise(mixtures: Mixtures) -> dict[str, list[str]]:
-        return {key: decode(for_noise(mixtures, key).log_likelihoods(frames)).words for key, frames in features.items()}
+    def recognise(mixtures: Mixtures, inputs: dict[str, Array] = features) -> dict[str, Hypothesis]:
+        return {key: decode(for_noise(mixtures, key).log_likelihoods(frames)) for key, frames in inputs.items()}
 
-    words = recognise(clean)
-    for _ in range(options.unsupervised_passes):
-        if sentences := {key: Sentence(features[key], found) for key, found in words.items() if found}:
-            words = recognise(adapt(model, clean, sentences, adaptation))
-    return {key: words.get(key, []) for key in statics}
+    found, transform = recognise(clean), np.eye(clean.dim, clean.dim + 1)
+    for number in range(options.unsupervised_passes):
+        heard = {key: found[key] for key in sorted(found) if found[key].words}
+        if heard and model.canonical:
+            frames = np.vstack([features[key][: len(hypothesis.pdfs)] for key, hypothesis in heard.items()])
+            pdfs = np.hstack([hypothesis.pdfs for hypothesis in heard.values()])
+            # Untransformed frames are still far from the canonical model.
+            transform = fit_speaker(transform, model.canonical if number else clean, frames, pdfs)
+            found = recognise(model.canonical, {key: transformed(transform, features[key]) for key in features})
+        elif heard:
+            sentences = {key: Sentence(features[key], hypothesis.words) for key, hypothesis in heard.items()}
+            found = recognise(adapt(model, clean, sentences, adaptation))
+    return {key: found[key].words if key in found else [] for key in statics}

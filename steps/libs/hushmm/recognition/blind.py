@@ -8,7 +8,8 @@ import numpy as np
 
 from hushmm.base import Array, Options, option
 from hushmm.compensation.environment import EnvironmentOptions, first_guess, fit_environment
-from hushmm.compensation.vts import compensate
+from hushmm.compensation.vocal_tract import warped
+from hushmm.compensation.vts import Environment, compensate, expand
 from hushmm.hmm.gaussians import Mixtures
 from hushmm.recognition.decoder import DecodeOptions, Decoder, Hypothesis
 from hushmm.recognition.model import SILENCE_STATES, Recogniser
@@ -28,6 +29,9 @@ _EVIDENCE_FRAMES = 8
 class CompensationOptions(Options):
     compensation: str = option("vts", "How the Gaussians are fitted to the noise.", choices=("vts", "pmc"))
     merge_gaussians: bool = option(False, "Merge each state's Gaussians into one, for speed.")
+    warps: tuple[float, ...] = option(
+        (0.92, 1.08, 1.16, 1.25), "Formant ratios to the training voices that each piece tries besides 1.", 0.5, 2
+    )
     network_weight: float = option(0.0, "Share of the network in the frame scores; 0 needs no network.", 0, 1)
     min_evidence: float = option(10.0, "A piece is noise unless some word's best frames beat silence by this.", 0)
     prior_scale: float = option(0.7, "Power of the state priors that the network's posteriors are divided by.", 0, 2)
@@ -64,15 +68,31 @@ def evidence(found: Hypothesis, scores: Array) -> float:
     return max((float(np.sort(margins[first:end])[-_EVIDENCE_FRAMES:].mean()) for first, end in found.spans), default=0)
 
 
+class _Voice(NamedTuple):
+    """The clean Gaussians at one vocal tract length."""
+
+    warp: float
+    scoring: Mixtures
+    coarse: Mixtures  # one Gaussian for each state
+    anything: Mixtures  # those as a single mixture
+
+
 class Transcriber:
     def __init__(self, model: BlindRecogniser) -> None:
         self._model, self._framing = model, model.features.framing()
         self._matrices, self._decode = dct_matrices(model.features), Decoder(model.recogniser, model.decoding)
-        states = model.recogniser.mixtures.merged()
-        spoken = np.arange(len(states.weights)) >= SILENCE_STATES
-        self._speech, self._coarse = states.as_one(spoken), with_pure_silence(states)
-        self._anything = self._coarse.as_one(np.where(spoken, 1 / spoken.sum(), 1 / SILENCE_STATES))
-        self._clean = states if model.compensation.merge_gaussians else model.recogniser.mixtures
+        mixtures = model.recogniser.mixtures
+        states, spoken = mixtures.merged(), np.arange(len(mixtures.weights)) >= SILENCE_STATES
+        self._speech, priors = states.as_one(spoken), np.where(spoken, 1 / spoken.sum(), 1 / SILENCE_STATES)
+
+        def voice(warp: float) -> _Voice:
+            scoring, coarse = (
+                with_pure_silence(warped(clean, model.features, warp))
+                for clean in (states if model.compensation.merge_gaussians else mixtures, states)
+            )
+            return _Voice(warp, scoring, coarse, coarse.as_one(priors))
+
+        self._voices = [voice(warp) for warp in (1.0, *model.compensation.warps)]
         mask = coloured_noise(1 << 16, self._framing.rate, _MASK_SHAPE, seeded("mask"))
         self._mask = at_level(mask, REFERENCE_LEVEL_DB + _MASK_DB).astype("f")
 
@@ -91,30 +111,37 @@ class Transcriber:
         return words
 
     def _recognise(self, samples: Array) -> Hypothesis:
-        model, weight = self._model, self._model.compensation.network_weight
-        if model.network is None:
-            scores = self.gaussian_scores(samples)
-        else:
-            scores = model.network.log_posteriors(samples) - model.compensation.prior_scale * model.network.log_priors
-        found = self._decode(scores)
-        if evidence(found, scores) <= model.compensation.min_evidence:
-            return Hypothesis([], [], np.zeros_like(found.pdfs))
-        if 0 < weight < 1:
-            return self._decode(weight * scores + (1 - weight) * self.gaussian_scores(samples, found.pdfs))
-        return found
-
-    def gaussian_scores(self, samples: Array, alignment: Array | None = None) -> Array:
-        """(frames, pdfs) under the environment that fits this audio, and its alignment if one is known."""
-        model, matrices = self._model, self._matrices
+        model, options = self._model, self._model.compensation
         energies = mel_energies(samples + np.resize(self._mask, len(samples)), model.features, self._framing)
         features = add_deltas(mel_to_mfcc(energies, model.features), model.recogniser.delta_order)
-        guess = first_guess(features, self._speech, matrices)
-        clean = self._anything if alignment is None else self._coarse
-        environment = fit_environment(features, alignment, guess, clean, matrices, model.environment)
-        method = model.compensation.compensation
-        return compensate(
-            with_pure_silence(self._clean), environment, matrices, method, model.environment
-        ).log_likelihoods(features)
+        voice, guess = self._likeliest_voice(features)
+
+        def gaussian_scores(clean: Mixtures, alignment: Array | None) -> Array:
+            environment = fit_environment(features, alignment, guess, clean, self._matrices, model.environment)
+            noisy = compensate(voice.scoring, environment, self._matrices, options.compensation, model.environment)
+            return noisy.log_likelihoods(features)
+
+        if model.network is None:
+            scores = gaussian_scores(voice.anything, None)
+        else:
+            scores = model.network.log_posteriors(samples, voice.warp) - options.prior_scale * model.network.log_priors
+        found, weight = self._decode(scores), options.network_weight
+        if evidence(found, scores) <= options.min_evidence:
+            return Hypothesis([], [], np.zeros_like(found.pdfs))
+        if 0 < weight < 1:
+            return self._decode(weight * scores + (1 - weight) * gaussian_scores(voice.coarse, found.pdfs))
+        return found
+
+    def _likeliest_voice(self, features: Array) -> tuple[_Voice, Environment]:
+        """The voice, and the rough environment that it was chosen in."""
+        rough = replace(self._model.environment, em_iterations=min(self._model.environment.em_iterations, 1))
+        guess, frames = first_guess(features, self._speech, self._matrices), features[::2]
+        guess = fit_environment(frames, None, guess, self._voices[0].anything, self._matrices, rough)
+
+        def fit(voice: _Voice) -> float:
+            return float(expand(voice.anything, guess, self._matrices, rough).mixtures.log_likelihoods(frames).sum())
+
+        return max(self._voices, key=fit), guess
 
 
 def _pieces(runs: Array, longest: int) -> Iterator[Array]:

@@ -10,7 +10,7 @@ from hushmm.network.layers import Network, log_softmax, random_network
 from hushmm.network.trainer import Batch, TrainingOptions, cross_entropy, train_network
 from hushmm.recognition.model import SILENCE_STATES
 from hushmm.signal.augmentation import Scenery, active_power, at_speed, gain_of, talkers, wander
-from hushmm.signal.mfcc import MfccOptions, power_to_mel
+from hushmm.signal.mfcc import MfccOptions, band_warp, power_to_mel
 from hushmm.signal.mixing import seeded
 from hushmm.signal.stft import Framing, inner_spectra, power_of
 
@@ -26,6 +26,7 @@ class StateNetworkOptions(Options):
     reaches: tuple[int, ...] = option((1, 1, 2, 4, 8, 3), "Each hidden layer's look back and ahead, in 2 frames.", 0)
     train_snrs: tuple[float, ...] = option((-10.0, 8.0), "Most mixtures have an SNR between these, in dB.")
     speed_range: float = option(0.15, "Speech is sped up or slowed down by up to this share.", 0, 0.4)
+    tempos: tuple[float, ...] = option((0.8, 1.8), "Slowest and fastest tempo, with the formants kept.", 0.5, 3)
     channel_db: float = option(3.0, "Spread of the random channels; 0 also turns band limits off.", 0, 20)
 
 
@@ -35,17 +36,17 @@ class StateNetwork:
     bands: MfccOptions
     log_priors: Array  # (pdfs,)
 
-    def log_posteriors(self, samples: Array) -> Array:
-        """(frames, pdfs), on the same frames as the MFCCs."""
+    def log_posteriors(self, samples: Array, warp: float = 1.0) -> Array:
+        """(frames, pdfs), on the same frames as the MFCCs, for a voice whose formants are `warp` times too high."""
         spectra = inner_spectra(samples, self.bands.framing())
-        outputs = self.network(network_inputs(spectra, self.bands))
+        outputs = self.network(network_inputs(spectra, self.bands, warp))
         return log_softmax(outputs.reshape(-1, len(self.log_priors))[: len(spectra)])
 
 
-def network_inputs(spectra: Array, bands: MfccOptions) -> Array:
+def network_inputs(spectra: Array, bands: MfccOptions, warp: float = 1.0) -> Array:
     """Log-mel frames above each band's noise floor, with that floor and each band's peaks. Level drops out."""
     energies = power_to_mel(power_of(spectra), bands, bands.framing())
-    logs = np.log(energies + (1e-6 * energies.mean() + 1e-20))
+    logs = np.log(energies + (1e-6 * energies.mean() + 1e-20)) @ band_warp(bands, 1 / warp).T
     floor, peaks = np.sort(logs, axis=0)[[len(logs) // 5, len(logs) * 9 // 10]]
     rows = (logs - floor).take(np.arange(len(logs) + -len(logs) % _STRIDE), axis=0, mode="clip")
     rows = rows.reshape(-1, _STRIDE * len(floor))
@@ -65,16 +66,17 @@ class _Examples:
         self._scenery, self._options = scenery, options
 
     def _speech(self, rng: np.random.Generator) -> tuple[Array, Array]:
-        """An utterance at another speed, with its pauses shortened, and now and then cut down."""
+        """An utterance at another speed and tempo, with its pauses shortened, and now and then cut down."""
         key = self._keys[rng.integers(len(self._keys))]
         samples, speed = at_speed(self._audio[key], np.exp(self._options.speed_range * rng.triangular(-1, 0, 1)))
         spectra = self._scenery.spectra(samples)
-        tempo = np.exp(self._options.speed_range * rng.uniform(-1, 1))
+        slowest, fastest = np.log(self._options.tempos)
+        tempo = np.exp(np.interp(rng.triangular(-1, 0, 3), [-1, 0, 3], [slowest, 0, fastest]))
         frames = np.arange(0, len(spectra), tempo).astype(int)
         labels = self._alignments[key].take(np.rint((frames + 1) * speed - 1).astype(int), mode="clip")
         silent = labels < SILENCE_STATES
         pauses = np.cumsum(np.diff(silent, prepend=False) & silent)
-        kept_share = rng.uniform(0, 1, pauses.max(initial=0) + 1) + rng.choice([-0.4, 0, 0.5])
+        kept_share = rng.uniform(0, 1, pauses.max(initial=0) + 1) + rng.choice([-0.9, -0.4, 0, 0.5])
         kept = np.flatnonzero(~silent | (rng.random(len(labels)) < kept_share[pauses]))
         length = rng.integers(40, 200) if rng.random() < 0.15 else _EXAMPLE_FRAMES
         kept = kept[rng.integers(max(len(kept) - length, 0) + 1) :][:length]
@@ -120,8 +122,8 @@ def train_state_network(
     report: Callable[[str], None] = lambda line: None,
 ) -> StateNetwork:
     """Train on clean utterances and their pdf alignments, mixed with the given noises and generated ones."""
-    if len(options.train_snrs) != 2 or not options.reaches:
-        raise InputError("--train-snrs needs two values, and --reaches at least one")
+    if len(options.train_snrs) != 2 or len(options.tempos) != 2 or not options.reaches:
+        raise InputError("--train-snrs and --tempos need two values, and --reaches at least one")
     length, shift = (1000 * (size + 0.5) / framing.rate for size in (framing.length, framing.shift))
     bands = MfccOptions(framing.rate, length, shift, num_ceps=1, num_mel_bins=options.num_bands)
     examples = _Examples(audio, alignments, Scenery(framing, 1.0, noises, talkers(audio)), options)

@@ -7,7 +7,8 @@ from typing import Protocol
 import numpy as np
 
 from hushmm.base import Array, InputError, Options, option
-from hushmm.hmm.estimation import MIN_VARIANCE, Counts, flat_mixtures, pooled_moments, split, update
+from hushmm.hmm.estimation import MIN_VARIANCE, Counts, Statistics, flat_mixtures, pooled_moments, split, update
+from hushmm.hmm.gaussians import Mixtures
 from hushmm.recognition.accumulation import AlignmentPass, Shard
 from hushmm.recognition.language_model import LanguageModel, estimate_ngrams, word_loop
 from hushmm.recognition.model import Recogniser, Topology
@@ -39,6 +40,13 @@ class Passes(Protocol):
     def alignments(self) -> dict[str, Array]: ...
 
 
+def smoothed_update(mixtures: Mixtures, statistics: Statistics, floor: Array, smoothing: float) -> Mixtures:
+    """The M step, with each variance then moved this share of the way to their average."""
+    fitted = update(mixtures, statistics, floor)
+    pull = np.tensordot(statistics.counts, fitted.variances) / statistics.counts.sum() - fitted.variances
+    return replace(fitted, variances=fitted.variances + smoothing * pull)
+
+
 class _Trainer:
     def __init__(
         self, passes: Passes, contexts: Contexts, moments: tuple[Array, Array], options: RecogniserOptions
@@ -58,9 +66,8 @@ class _Trainer:
     def estimate(self, realign: bool = False) -> Array:
         """One EM pass; returns the frames of each pdf."""
         counts = self._count(realign)
-        occupancy, fitted = counts.statistics.counts, update(self.mixtures, counts.statistics, self._floor)
-        pull = np.tensordot(occupancy, fitted.variances) / occupancy.sum() - fitted.variances
-        self.mixtures = replace(fitted, variances=fitted.variances + self._options.variance_smoothing * pull)
+        occupancy = counts.statistics.counts
+        self.mixtures = smoothed_update(self.mixtures, counts.statistics, self._floor, self._options.variance_smoothing)
         self.stay = np.clip(1 - (counts.events + 1) / (occupancy.sum(axis=1) + 2), 0.1, 0.95)
         return occupancy.sum(axis=1)
 

@@ -38,15 +38,27 @@ def triangles(points: Array, edges: Array) -> Array:
     return np.stack([np.interp(points, edges, peak) for peak in np.eye(len(edges))[1:-1]], 1).astype("f")
 
 
-@cache
-def mel_filters(options: MfccOptions, framing: Framing) -> Array:
-    """Filter weights (bins, filters)."""
+def _mel_edges(options: MfccOptions, framing: Framing) -> Array:
     nyquist = framing.rate / 2
     high = options.high_freq if options.high_freq > 0 else nyquist + options.high_freq
     if not options.low_freq < high <= nyquist:
         raise InputError(f"--low-freq and --high-freq must lie in order between 0 and {nyquist:g} Hz")
     low_mel, high_mel = mel_scale(np.array([options.low_freq, high]))
-    return triangles(mel_scale(framing.frequencies), np.linspace(low_mel, high_mel, options.num_mel_bins + 2))
+    return np.linspace(low_mel, high_mel, options.num_mel_bins + 2)
+
+
+@cache
+def mel_filters(options: MfccOptions, framing: Framing) -> Array:
+    """Filter weights (bins, filters)."""
+    return triangles(mel_scale(framing.frequencies), _mel_edges(options, framing))
+
+
+@cache
+def band_warp(options: MfccOptions, factor: float) -> Array:
+    """The matrix (filters, filters) that moves each formant of a log-mel column to `factor` times its frequency."""
+    edges = _mel_edges(options, options.framing())
+    sources = 1127 * np.log1p(np.expm1(edges[1:-1] / 1127) / factor)
+    return triangles(np.clip(sources, edges[1], edges[-2]), edges)
 
 
 @cache

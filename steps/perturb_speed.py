@@ -1,0 +1,41 @@
+#!/usr/bin/env python3
+"""Copy a training set at several speeds. Each copy is a new speaker, named in Kaldi's way: sp0.9-anna.
+
+Example: steps/perturb_speed.py data/train data/train_sp 0.9 1 1.1
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+from hushmm.base import InputError
+from hushmm.cli.command import DataDir, progress, run_step
+from hushmm.io.audio import Audio
+from hushmm.io.datadir import Tables, read_labels, read_utterances, refuse_overwrite, write_utterances
+from hushmm.signal.augmentation import at_speed
+
+
+def main(
+    source: DataDir,
+    target: Annotated[Path, "data directory to write"],
+    *speeds: Annotated[float, "from 0.5 to 2; 1 keeps the original"],
+) -> None:
+    refuse_overwrite(source, target)
+    if not speeds or not all(0.5 <= speed <= 2 for speed in speeds):
+        raise InputError("give at least one speed, each between 0.5 and 2")
+    prefixes = {speed: "" if speed == 1 else f"sp{speed:g}-" for speed in speeds}
+    labels: Tables = {
+        name: {
+            prefix + key: prefix * (name == "utt2spk") + value
+            for prefix in prefixes.values()
+            for key, value in table.items()
+        }
+        for name, table in read_labels(source).items()
+    }
+    with write_utterances(target, labels) as write:
+        for key, (samples, rate) in progress(read_utterances(source)):
+            for speed, prefix in prefixes.items():
+                write(prefix + key, Audio(at_speed(samples, speed)[0], rate))
+
+
+if __name__ == "__main__":
+    run_step(main)
