@@ -23,6 +23,7 @@ from hushmm.signal.resampling import resample
 _MASK_DB, _MASK_SHAPE = -25, {200.0: 0.0, 1200.0: -33.0}
 _PIECE_SECONDS = 15
 _EVIDENCE_FRAMES = 8
+_MOST_DISSENT = 20.0  # log score; in bursts of noise the Gaussians are sure and wrong, and would overrule the network
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,9 @@ class Transcriber:
         if evidence(found, scores) <= options.min_evidence:
             return Hypothesis([], [], np.zeros_like(found.pdfs))
         if 0 < weight < 1:
-            return self._decode(weight * scores + (1 - weight) * gaussian_scores(voice.coarse, found.pdfs))
+            second = gaussian_scores(voice.coarse, found.pdfs)
+            second = np.maximum(second, second.max(axis=1, keepdims=True) - _MOST_DISSENT)
+            return self._decode(weight * scores + (1 - weight) * second)
         return found
 
     def _likeliest_voice(self, features: Array) -> tuple[_Voice, Environment]:
