@@ -123,7 +123,7 @@ def scaling(corpora: Path) -> Iterator[Table]:
     rows = [HEADER, row("steps, train on 1 copy", "10 copies", once, tenfold)]
     keep_to_cores(2)
     redo = partial(of_process, "./run.sh", "--recipe=fsdd", f"--corpora={corpora}", "--tag=timing", "--force=true")
-    slice_of_work = ("--stage=3", "--stop-stage=7", "--noises=m109 f16", "--systems=linear_vdsd mmse_vdsd")
+    slice_of_work = ("--stage=3", "--stop-stage=7")
     rows.append(
         row("run.sh, stages 3-7, two jobs", "one job", redo(*slice_of_work, "--nj=2"), redo(*slice_of_work, "--nj=1"))
     )

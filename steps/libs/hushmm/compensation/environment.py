@@ -56,13 +56,13 @@ def reestimate(
     """One M step: Gauss-Newton on the channel and the noise mean, and a fixed-point step on the variances."""
     blocks, size = environment.noise_variances.shape
     used = np.flatnonzero(statistics.counts.ravel() > 0.01)
-    counts = statistics.counts.ravel()[used, None, None]
+    counts = statistics.counts.ravel()[used, None, None].astype("f")
     sums, squares, means, variances = (
         values.reshape(-1, blocks, size)[used]
         for values in (statistics.sums, statistics.squares, expansion.mixtures.means, expansion.mixtures.variances)
     )
     of_speech = expansion.jacobians[used]
-    of_noise = np.eye(size) - of_speech
+    of_noise = np.eye(size, dtype="f") - of_speech
     slopes = np.concatenate([of_speech, of_noise], axis=2).reshape(-1, 2 * size)
     stiffness = 1 / (matrices[0] ** 2).sum(axis=1)  # undoes the lifter
     pull = np.append(prior * stiffness * (np.arange(size) > 0), np.zeros(size))
@@ -73,7 +73,9 @@ def reestimate(
     step *= _MAX_STEP / max(np.abs(step.reshape(2, size) @ matrices[1].T).max(), _MAX_STEP)
 
     scatter = squares - 2 * means * sums + counts * means**2
-    seen, expected = ((values @ of_noise**2).sum(axis=0) for values in (scatter / variances**2, counts / variances))
+    seen, expected = (
+        (values.astype("f") @ of_noise**2).sum(axis=0) for values in (scatter / variances**2, counts / variances)
+    )
     ratio = np.clip((seen + 1e-6) / (expected + 1e-6), 0.3, 3)
     noise_variances = np.maximum(environment.noise_variances * ratio, _variance_floor(matrices, blocks))
     noise_mean, channel = environment.noise_mean + step[size:], environment.channel + step[:size]

@@ -12,7 +12,7 @@ from hushmm.signal.stft import inner_spectra, overlap_add
 MAX_CHANNELS = 32
 MIN_NOISE_SECONDS = 0.1
 _CHUNK_FRAMES = 128  # two seconds: more than a gain can see to either side, so blocks leave no seams
-_BLOCK_SAMPLES, _BLOCK_CHUNKS = 1 << 22, 48  # limits on what is held at once
+_BLOCK_SAMPLES, _BLOCK_CHUNKS = 1 << 22, 32  # limits on what is held at once
 
 Observer = Callable[[Array, Array, Array], None]  # the first channel's band energies, gains and presence
 
@@ -65,6 +65,7 @@ def enhance_stream(
     observe: Observer | None = None,
 ) -> Iterator[Array]:
     """Blocks of float32 (samples, channels) in, and as many samples out. Channels are treated apart."""
+    np.empty(30 << 20, np.uint8)  # once glibc has freed a block this large, it reuses smaller ones without page faults
     bank, owed = filterbank(rate), 0
     shift, window = bank.framing.shift, bank.framing.window(WINDOW_POWER)
 
