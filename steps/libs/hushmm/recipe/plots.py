@@ -12,8 +12,8 @@ from hushmm.recognition.scoring import error_rate, interval
 Curve = tuple[list[float] | list[str], list[float], list[tuple[float, float]]]  # x, WER, and intervals if any
 
 
-def _panels(title: str, panels: dict[str, dict[str, Curve]]) -> Figure:
-    systems = list(dict.fromkeys(system for curves in panels.values() for system in curves))
+def _panels(title: str, panels: dict[str, dict[str, Curve]], scores: list[Score]) -> Figure:
+    systems = list(grouped(scores, lambda score: score.system))  # all of them, so that each keeps its style throughout
     columns = min(len(panels), 3)
     lines = math.ceil(len(panels) / columns)
     figure = Figure((max(3.3 * columns, 6), 2.7 * lines + 0.8 + 0.2 * (len(systems) // 4)), layout="constrained")
@@ -45,10 +45,10 @@ def wer_figure(scores: list[Score]) -> Figure | None:
         noise: {system: curve(own) for system, own in grouped(heard, lambda score: score.system).items()}
         for noise, heard in grouped(mixtures_only(scores), lambda score: score.noise).items()
     }
-    return _panels("WER against SNR, with 95% bootstrap intervals", panels) if panels else None
+    return _panels("WER against SNR, with 95% bootstrap intervals", panels, scores) if panels else None
 
 
-def table_figure(table: Table) -> Figure:
+def table_figure(table: Table, scores: list[Score]) -> Figure:
     """A panel for each first label and a line for each second. The last column, the mean, is left out."""
     places, panels = [name.removesuffix(" dB") for name in table.rows[0][2:-1]], dict[str, dict[str, Curve]]()
     for panel, system, *cells, _ in table.rows[1:]:
@@ -57,4 +57,4 @@ def table_figure(table: Table) -> Figure:
             [math.nan if cell == "-" else float(cell) for cell in cells],
             [],
         )
-    return _panels(table.title, panels)
+    return _panels(table.title, panels, scores)

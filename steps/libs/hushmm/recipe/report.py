@@ -96,7 +96,7 @@ def write_report(
     settings: Table,
 ) -> None:
     figures = {"WER against SNR": wer_figure(scores)} | {
-        table.title: table_figure(table) for table in tables if table.plotted
+        table.title: table_figure(table, scores) for table in tables if table.plotted
     }
     shutil.rmtree(plots, ignore_errors=True)
     images = {}
