@@ -38,9 +38,8 @@ def baum_welch(corpora: Path) -> Iterator[Table]:
         peer._init_covar_priors() or peer._fix_priors_shape()
     )  # its k-means start is no part of a pass
     peer.n_features = frames.shape[1]
-    ours = of_call(
-        lambda: maximise(hmm, accumulate(hmm, utterances), np.zeros(129)), 20
-    )  # short enough for a stray delay to count
+    # Our pass is so short that one stray delay would swamp it, so it gets more tries.
+    ours = of_call(lambda: maximise(hmm, accumulate(hmm, utterances), np.zeros(129)), 20)
     theirs = of_call(lambda: peer.fit(frames, lengths), 1)
     totals = accumulate(hmm, utterances).log_likelihood, peer.monitor_.history[0]
     likelihoods = " and ".join(f"{total / len(frames):.4f}" for total in totals)

@@ -67,10 +67,16 @@ def soft_statistics(frames: Array, occupancy: Array) -> Statistics:
     return result
 
 
-def rows_by_pdf(pdfs: Array) -> Iterator[tuple[int, Array]]:
-    """Each pdf of an alignment, with its frame numbers."""
+def _sort_by_pdf(pdfs: Array) -> tuple[Array, Array, Array]:
+    """The frame numbers in order of pdf, the pdfs that occur, and where each one's frames start."""
     order = np.argsort(pdfs, kind="stable")
     present, starts = np.unique(pdfs[order], return_index=True)
+    return order, present, starts
+
+
+def rows_by_pdf(pdfs: Array) -> Iterator[tuple[int, Array]]:
+    """Each pdf of an alignment, with its frame numbers."""
+    order, present, starts = _sort_by_pdf(pdfs)
     return zip(present.tolist(), np.split(order, starts[1:]), strict=False)
 
 
@@ -78,8 +84,7 @@ def aligned_statistics(mixtures: Mixtures, frames: Array, pdfs: Array) -> Statis
     """Frames (frames, dim), each assigned to the one pdf in `pdfs` (frames,)."""
     totals = np.zeros((*mixtures.weights.shape, 2 * mixtures.dim + 1))
     if mixtures.weights.shape[1] == 1 and len(frames):
-        order = np.argsort(pdfs, kind="stable")
-        present, starts = np.unique(pdfs[order], return_index=True)
+        order, present, starts = _sort_by_pdf(pdfs)
         totals[present, 0] = np.add.reduceat(moments(frames[order].astype(np.float64)), starts)
         return Statistics(totals)
     for pdf, rows in rows_by_pdf(pdfs):

@@ -144,7 +144,7 @@ class Transcriber:
         def fit(voice: _Voice) -> float:
             return float(expand(voice.anything, guess, self._matrices, rough).mixtures.log_likelihoods(frames).sum())
 
-        return max(self._voices, key=fit), guess
+        return max(self._voices, key=fit) if len(self._voices) > 1 else self._voices[0], guess
 
 
 def _pieces(runs: Array, longest: int) -> Iterator[Array]:

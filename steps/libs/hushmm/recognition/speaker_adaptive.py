@@ -6,7 +6,7 @@ import numpy as np
 
 from hushmm.base import Array
 from hushmm.compensation.fmllr import improve_transform, transformed
-from hushmm.hmm.estimation import aligned_statistics, pooled_moments
+from hushmm.hmm.estimation import Statistics, aligned_statistics, pooled_moments
 from hushmm.hmm.gaussians import Mixtures
 from hushmm.recognition.model import SILENCE_STATES
 from hushmm.recognition.training import RecogniserOptions, smoothed_update
@@ -31,14 +31,12 @@ def train_canonical(
     floor = options.variance_floor * pooled_moments(features[key] for keys in speakers for key in keys)[1]
     transforms = [np.eye(mixtures.dim, mixtures.dim + 1) for _ in speakers]
     for number in range(_ROUNDS * _PASSES_PER_ROUND):
-        total = None
+        total = Statistics(np.zeros((*mixtures.weights.shape, 2 * mixtures.dim + 1)))
         for index, keys in enumerate(speakers):
             frames, pdfs = (np.concatenate([table[key] for key in keys]) for table in (features, alignments))
             if number % _PASSES_PER_ROUND == 0:
                 transforms[index] = fit_speaker(transforms[index], mixtures, frames, pdfs)
-            statistics = aligned_statistics(mixtures, transformed(transforms[index], frames), pdfs)
-            total = total + statistics if total else statistics
-        if total:
-            mixtures = smoothed_update(mixtures, total, floor, options.variance_smoothing)
+            total += aligned_statistics(mixtures, transformed(transforms[index], frames), pdfs)
+        mixtures = smoothed_update(mixtures, total, floor, options.variance_smoothing)
         report(f"{number + 1} of {_ROUNDS * _PASSES_PER_ROUND} passes done")
     return mixtures
