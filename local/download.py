@@ -7,7 +7,9 @@ Example: local/download.py downloads fsdd an4 noisex92/volvo.wav
 
 import hashlib
 import http.client
+import shlex
 import shutil
+import sys
 import tarfile
 import tempfile
 import urllib.request
@@ -22,7 +24,8 @@ from tqdm import tqdm
 
 from hushmm.base import Array, InputError, blame
 from hushmm.cli.command import run_step
-from hushmm.io.audio import audio_files, read_audio
+from hushmm.io.audio import read_audio
+from hushmm.io.media.folders import audio_files
 from hushmm.io.streams import open_output
 from hushmm.signal.resampling import resample
 
@@ -46,6 +49,9 @@ NOISEX_OCTAVES = {
     "noise16k/factory2.flac": (-5, -5, -7, -9, -13),
     "noise16k/hfchannel.flac": (-22, -13, -10, -5, -3),
 }
+# These two were measured on 8-bit copies, whose rounding noise and aliasing lift the top two octaves.
+COARSE_COPIES = ("m109", "machinegun")
+OCTAVE_TOLERANCE_DB, COARSE_TOLERANCE_DB = 3, 6
 BACKGROUND_OCTAVES = {
     "noise16k/doing_the_dishes.flac": (-16, -12, -4, -5, -7),
     "noise16k/exercise_bike.flac": (-7, -9, -9, -6, -6),
@@ -57,6 +63,7 @@ class Download(NamedTuple):
     url: str
     archive: str
     unpack: Callable[[Path, Path], None]  # the archive, and the file or folder to make of it
+    gigabytes: float = 0  # if it is so large that the user is asked first
 
 
 def samples_digest(folder: Path) -> str:
@@ -85,7 +92,10 @@ def zipped_corpus(audio_folder: str, digest: str) -> Callable[[Path, Path], None
 def write_noise(samples: Array, rate: int, octaves: tuple[int, ...], target: Path) -> None:
     power = np.abs(np.fft.rfft(samples)) ** 2
     found = np.histogram(np.fft.rfftfreq(len(samples), 1 / rate), 100 * 2.0 ** np.arange(6), weights=power)[0] + 1e-30
-    if not np.allclose(10 * np.log10(found / found.sum()), octaves, rtol=0, atol=3):
+    excess = 10 * np.log10(found / found.sum()) - octaves
+    if target.stem in COARSE_COPIES:
+        excess = np.append(excess[:3], excess[3:].clip(0)) * OCTAVE_TOLERANCE_DB / COARSE_TOLERANCE_DB
+    if np.abs(excess).max() > OCTAVE_TOLERANCE_DB:
         raise InputError("its spectrum is not that of the expected noise")
     soundfile.write(target, 0.9 * samples / np.abs(samples).max(), rate, "PCM_16")
 
@@ -116,7 +126,7 @@ def background_noise(name: str) -> Download:
                     return write_noise(samples, rate, BACKGROUND_OCTAVES[name], target)
         raise InputError(f"it holds no {target.stem}.wav")
 
-    return Download(SPEECH_COMMANDS, SPEECH_COMMANDS.rpartition("/")[2], unpack)
+    return Download(SPEECH_COMMANDS, SPEECH_COMMANDS.rpartition("/")[2], unpack, 2.3)
 
 
 DOWNLOADS = {
@@ -157,10 +167,23 @@ def install(download: Download, archive: Path, target: Path) -> None:
         made.rename(target)
 
 
-def main(corpora: Annotated[Path, "folder of corpora"], *wanted: Annotated[str, "corpus, or a file in one"]) -> None:
+def confirm(name: str, download: Download, corpora: Path) -> None:
+    question = f"{name} comes in a download of {download.gigabytes:g} GB"
+    if not (sys.stdin.isatty() and input(f"{question}. Fetch it? [y/N] ").strip().lower() in ("y", "yes")):
+        raise InputError(f"{question}; to allow it, run: local/download.py --yes {shlex.quote(str(corpora))} {name}")
+
+
+def main(
+    corpora: Annotated[Path, "folder of corpora"],
+    *wanted: Annotated[str, "corpus, or a file in one"],
+    yes: Annotated[bool, "Fetch archives of more than 1 GB without asking."] = False,
+) -> None:
     # What has no download is left to the caller, which knows why it wants the file.
     names = [name for name in DOWNLOADS if any(Path(path).is_relative_to(name) for path in wanted)]
     missing = [name for name in names if not (corpora / name).exists()]
+    for name in {DOWNLOADS[name].archive: name for name in missing}.values():
+        if DOWNLOADS[name].gigabytes and not yes and not (corpora / DOWNLOADS[name].archive).exists():
+            confirm(name, DOWNLOADS[name], corpora)
     for name in missing:
         download = DOWNLOADS[name]
         try:

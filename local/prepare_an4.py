@@ -11,9 +11,10 @@ from typing import Annotated, NamedTuple
 
 from hushmm.base import InputError
 from hushmm.cli.command import Rate, run_step
-from hushmm.io.audio import Audio, audio_files, read_audio
+from hushmm.io.audio import Audio, read_audio
 from hushmm.io.conf import unknown_name
 from hushmm.io.datadir import Tables, write_utterances
+from hushmm.io.media.folders import audio_files
 from hushmm.io.streams import read_lines
 from hushmm.signal.mixing import REFERENCE_LEVEL_DB, active_level_db, amplitude
 from hushmm.signal.resampling import resample

@@ -11,8 +11,9 @@ from typing import Annotated
 from digit_strings import DIGITS, Token, write_strings
 from hushmm.base import InputError
 from hushmm.cli.command import Rate, run_step
-from hushmm.io.audio import audio_files, read_audio
+from hushmm.io.audio import read_audio
 from hushmm.io.conf import unknown_name
+from hushmm.io.media.folders import audio_files
 from hushmm.signal.resampling import resample
 
 TAKES = {"test": range(5), "dev": range(5, 10), "train": range(10, 50)}

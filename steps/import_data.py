@@ -9,7 +9,8 @@ from typing import Annotated
 
 from hushmm.cli.command import Rate, UtterancesOut, progress, run_step
 from hushmm.io.audio import Audio
-from hushmm.io.datadir import read_labels, read_utterances, refuse_overwrite, write_utterances
+from hushmm.io.datadir import read_labels, refuse_overwrite, write_utterances
+from hushmm.io.utterances import read_utterances
 from hushmm.io.validation import require_consistent
 from hushmm.signal.resampling import resample
 

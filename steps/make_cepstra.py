@@ -6,9 +6,9 @@ Example: steps/make_cepstra.py --config conf/cepstra.conf data/demo/test ark:cep
 
 from hushmm.base import blame
 from hushmm.cli.command import Utterances, Wspecifier, progress, run_step
-from hushmm.io.datadir import read_utterances
 from hushmm.io.objects import FEATURES
 from hushmm.io.tables import write_table
+from hushmm.io.utterances import read_utterances
 from hushmm.signal.cepstrum import power_to_cepstra
 from hushmm.signal.stft import FrameOptions, power_of, stft
 

@@ -11,9 +11,9 @@ import numpy as np
 from hushmm.base import Array, InputError, blame
 from hushmm.cli.command import Utt2Spk, Utterances, Wspecifier, progress, run_step, speakers_of
 from hushmm.hmm.estimation import MIN_VARIANCE, pooled_moments
-from hushmm.io.datadir import read_utterances
 from hushmm.io.objects import FEATURES
 from hushmm.io.tables import Spool, write_table
+from hushmm.io.utterances import read_utterances
 from hushmm.models import by_speaker
 from hushmm.signal.front_end import FrontEndOptions, static_features
 from hushmm.signal.stft import inner_spectra, power_of

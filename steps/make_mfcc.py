@@ -8,9 +8,9 @@ from typing import Annotated
 
 from hushmm.base import blame
 from hushmm.cli.command import Utterances, Wspecifier, progress, run_step
-from hushmm.io.datadir import read_utterances
 from hushmm.io.objects import FEATURES
 from hushmm.io.tables import write_table
+from hushmm.io.utterances import read_utterances
 from hushmm.signal.kaldi_mfcc import KaldiMfccOptions, kaldi_mfcc
 from hushmm.signal.mfcc import add_deltas
 

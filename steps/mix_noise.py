@@ -13,7 +13,8 @@ from hushmm.base import Array, InputError, blame
 from hushmm.cli.command import Utterances, UtterancesOut, progress, run_step
 from hushmm.io.audio import Audio, read_audio
 from hushmm.io.conf import convert
-from hushmm.io.datadir import read_labels, read_utterances, refuse_overwrite, write_utterances
+from hushmm.io.datadir import read_labels, refuse_overwrite, write_utterances
+from hushmm.io.utterances import read_utterances
 from hushmm.signal.mixing import active_level_db, add_noise, seeded
 from hushmm.signal.resampling import resample
 

@@ -10,8 +10,9 @@ from typing import Annotated
 from hushmm.base import InputError
 from hushmm.cli.command import DataDir, progress, run_step
 from hushmm.io.audio import Audio
-from hushmm.io.datadir import Tables, read_labels, read_utterances, refuse_overwrite, write_utterances
-from hushmm.signal.augmentation import at_speed
+from hushmm.io.datadir import Tables, read_labels, refuse_overwrite, write_utterances
+from hushmm.io.utterances import read_utterances
+from hushmm.signal.resampling import at_speed
 
 
 def main(

@@ -8,9 +8,10 @@ from hushmm.base import blame
 from hushmm.cli.command import Rspecifier, Utterances, UtterancesOut, progress, run_step
 from hushmm.enhancement.estimators import resynthesise
 from hushmm.io.audio import Audio
-from hushmm.io.datadir import read_labels, read_utterances, refuse_overwrite, write_utterances
+from hushmm.io.datadir import read_labels, refuse_overwrite, write_utterances
 from hushmm.io.objects import FEATURES
 from hushmm.io.tables import lookup
+from hushmm.io.utterances import read_utterances
 from hushmm.signal.stft import FrameOptions
 
 

@@ -13,7 +13,8 @@ import numpy as np
 from hushmm.base import blame
 from hushmm.cli.command import Utterances, UtterancesOut, run_step
 from hushmm.io.audio import Audio, read_audio
-from hushmm.io.datadir import read_labels, read_utterances, refuse_overwrite, write_utterances
+from hushmm.io.datadir import read_labels, refuse_overwrite, write_utterances
+from hushmm.io.utterances import read_utterances
 from hushmm.signal.mixing import active_level_db, at_level, crossfade, quietest_stretch
 from hushmm.signal.resampling import resample
 

@@ -10,9 +10,9 @@ from typing import Annotated
 from hushmm.base import InputError
 from hushmm.cli.command import Utterances, progress, run_step
 from hushmm.io.conf import unknown_name
-from hushmm.io.datadir import read_utterances
 from hushmm.io.scores import write_tsv
 from hushmm.io.tables import Spool
+from hushmm.io.utterances import read_utterances
 from hushmm.io.validation import evenly_spaced
 from hushmm.signal.quality import MEASURES
 

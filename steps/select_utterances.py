@@ -9,7 +9,8 @@ from typing import Annotated
 
 from hushmm.base import InputError
 from hushmm.cli.command import run_step
-from hushmm.io.datadir import invert, read_labels, read_utterances, refuse_overwrite, write_utterances
+from hushmm.io.datadir import invert, read_labels, refuse_overwrite, write_utterances
+from hushmm.io.utterances import read_utterances
 from hushmm.io.validation import evenly_spaced, subset
 
 

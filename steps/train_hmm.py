@@ -5,8 +5,8 @@ With --utt2spk, each speaker gets a model. For noise, set --silence-state=false.
 Example: steps/train_hmm.py --sample-frequency=8000 --config conf/speech_hmm.conf ark:cepstra.ark exp/speech
 """
 
-from hushmm.base import blame
-from hushmm.cli.command import JobCount, ModelOut, Rspecifier, Utt2Spk, log, run_step, speakers_of
+from hushmm.base import blame, log
+from hushmm.cli.command import JobCount, ModelOut, Rspecifier, Utt2Spk, run_step, speakers_of
 from hushmm.hmm.ergodic import HmmOptions, train_hmm
 from hushmm.io.models import save_model
 from hushmm.io.spreading import spread

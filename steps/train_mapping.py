@@ -8,8 +8,8 @@ Example: steps/train_mapping.py --utt2spk=utt2spk exp/sa exp/nn exp/target_car_7
 from pathlib import Path
 from typing import Annotated
 
-from hushmm.base import InputError, blame
-from hushmm.cli.command import ModelIn, ModelOut, Utt2Spk, log, run_step, speakers_of
+from hushmm.base import InputError, blame, log
+from hushmm.cli.command import ModelIn, ModelOut, Utt2Spk, run_step, speakers_of
 from hushmm.compensation.mapping import Example, MappingOptions, train_mapping
 from hushmm.compensation.noise_profile import lpc_pmc, noise_profile
 from hushmm.io.models import load_model, save_model

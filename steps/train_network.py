@@ -5,9 +5,10 @@ It always hears generated noise and babble too, so the noises may be left out.
 Example: steps/train_network.py exp/clean data/train scp:exp/clean/ali.scp exp/network noise.wav
 """
 
-from hushmm.cli.command import ModelIn, ModelOut, Noises, Rspecifier, Utterances, log, run_step
-from hushmm.io.datadir import read_training_audio
+from hushmm.base import log
+from hushmm.cli.command import ModelIn, ModelOut, Noises, Rspecifier, Utterances, run_step
 from hushmm.io.models import load_model, save_model
+from hushmm.io.utterances import read_training_audio
 from hushmm.network.trainer import TrainingOptions
 from hushmm.recognition.blind import BlindRecogniser
 from hushmm.recognition.state_network import StateNetworkOptions, train_state_network

@@ -5,20 +5,10 @@ With --utt2spk, each speaker gets a model.
 Example: steps/train_recogniser.py --sample-frequency=8000 --num-ceps=15 ark:mfcc.ark data/train/text exp/words
 """
 
-from hushmm.cli.command import (
-    Arpa,
-    JobCount,
-    LexiconFile,
-    ModelOut,
-    Rspecifier,
-    Text,
-    Utt2Spk,
-    language_of,
-    log,
-    run_step,
-    speakers_of,
-)
+from hushmm.base import log
+from hushmm.cli.command import Arpa, JobCount, LexiconFile, ModelOut, Rspecifier, Text, Utt2Spk, run_step, speakers_of
 from hushmm.io.datadir import read_transcripts
+from hushmm.io.language import language_of
 from hushmm.io.models import save_model
 from hushmm.io.spreading import spread
 from hushmm.io.tables import Spool, read_features

@@ -6,8 +6,8 @@ Example: steps/train_sat_model.py exp/si scp:feats.scp scp:exp/si/ali.scp data/t
 
 from dataclasses import replace
 
-from hushmm.base import InputError
-from hushmm.cli.command import ModelIn, ModelOut, Rspecifier, Utt2Spk, log, run_step, speakers_of
+from hushmm.base import InputError, log
+from hushmm.cli.command import ModelIn, ModelOut, Rspecifier, Utt2Spk, run_step, speakers_of
 from hushmm.io.models import load_model, save_model
 from hushmm.io.objects import INT_VECTOR
 from hushmm.io.tables import Spool, read_features, read_table

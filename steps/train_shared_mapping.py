@@ -4,10 +4,11 @@
 Example: steps/train_shared_mapping.py exp/si data/train scp:exp/si/ali.scp exp/nn_shared noise.wav
 """
 
-from hushmm.cli.command import ModelIn, ModelOut, Noises, Rspecifier, Utterances, log, run_step
+from hushmm.base import log
+from hushmm.cli.command import ModelIn, ModelOut, Noises, Rspecifier, Utterances, run_step
 from hushmm.compensation.shared_mapping import SharedMappingOptions, train_shared_mapping
-from hushmm.io.datadir import read_training_audio
 from hushmm.io.models import load_model, save_model
+from hushmm.io.utterances import read_training_audio
 from hushmm.models import EVERYONE
 from hushmm.recognition.adaptable import AdaptableRecogniser, NoiseMappings
 

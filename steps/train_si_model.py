@@ -4,20 +4,11 @@
 Example: steps/train_si_model.py --sample-frequency=8000 --lexicon=an4.dic scp:lpcc.scp text exp/si
 """
 
-from hushmm.cli.command import (
-    AlignmentsOut,
-    Arpa,
-    JobCount,
-    LexiconFile,
-    ModelOut,
-    Rspecifier,
-    Text,
-    language_of,
-    log,
-    run_step,
-)
+from hushmm.base import log
+from hushmm.cli.command import AlignmentsOut, Arpa, JobCount, LexiconFile, ModelOut, Rspecifier, Text, run_step
 from hushmm.compensation.noise_profile import noise_profile
 from hushmm.io.datadir import read_transcripts
+from hushmm.io.language import language_of
 from hushmm.io.models import save_model
 from hushmm.io.objects import INT_VECTOR
 from hushmm.io.spreading import spread

@@ -14,6 +14,7 @@ from prepare_demo import VOICES
 from synthesiser import say
 
 ROOT = Path(__file__).parent.parent
+HUSHMM = (sys.executable, "-c", "from hushmm.cli.main import main; main()")
 TINY_RECIPE = {
     "recipe.yaml": "sample_rate: 8000\ntrain: local:demo\ntest: local:demo\nvisi: local:demo\nnoises: [car]\n"
     "seen_noises: [car]\nsystems: [baseline, linear_vdsd, linear_visi, mmse_vdsd, pmc, vts, robust]\n",
@@ -41,7 +42,13 @@ def run(*command, ok=True, **keywords):
 
 
 def hushmm(*arguments, **keywords):
-    return run(sys.executable, "-c", "from hushmm.cli.main import main; main()", *arguments, **keywords)
+    return run(*HUSHMM, *arguments, **keywords)
+
+
+def refusal(*arguments, **keywords):
+    """The one line with which the command fails."""
+    (line,) = hushmm(*arguments, ok=False, **keywords).stderr.splitlines()
+    return line
 
 
 def recipe_command(root, *options, name="tiny"):

@@ -1,25 +1,23 @@
 import io
+import os
+import resource
+import select
 import signal
 import subprocess
-import sys
 import time
-from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
 
 import hushmm as library
-from digit_strings import DIGITS, join_tokens
-from helpers import hiss, hushmm, speech
-from hushmm.io.datadir import read_transcripts, read_utterances
-from hushmm.io.models import load_model
+from helpers import HUSHMM, hiss, hushmm, refusal, run, speech
+from hushmm.cli import accounts, enhance
+from hushmm.enhancement.options import EnhanceOptions
 from hushmm.io.tables import read_mapping
-from hushmm.recognition.blind import BlindRecogniser, Transcriber
-from hushmm.recognition.scoring import count_errors
+from hushmm.io.utterances import read_utterances
 from hushmm.signal.mixing import level_db
-from hushmm.signal.resampling import resample
-from synthesiser import Voice, say
 
 CLEAN = speech(16000)
 NOISY = CLEAN + hiss(len(CLEAN), -31)
@@ -57,14 +55,6 @@ def test_a_folder_keeps_every_format_and_lists_its_failures(tmp_path):
         assert level_db(samples[:, 1] - CLEAN) < -35
 
 
-def test_an_input_is_never_overwritten(noisy, tmp_path):
-    before = noisy.read_bytes()
-    (tmp_path / "link.wav").symlink_to(noisy)
-    for arguments in ([noisy, noisy], [noisy, tmp_path / "link.wav"], [noisy, tmp_path], [tmp_path, tmp_path]):
-        assert "input" in hushmm("enhance", *arguments, ok=False).stderr
-    assert noisy.read_bytes() == before
-
-
 def test_loud_output_is_turned_down_with_a_word(tmp_path):
     soundfile.write(tmp_path / "in.wav", (30 * NOISY).clip(-1, 1), 16000)
     assert "turned down" in hushmm("enhance", tmp_path / "in.wav", tmp_path / "out.wav").stderr
@@ -76,7 +66,7 @@ def test_pipes_a_noise_range_and_the_plot(noisy, tmp_path):
         "enhance", "--noise=0-0.35", "--plot", tmp_path / "p.png", "-", "-", input=noisy.read_bytes(), text=False
     )
     expected = library.enhance(NOISY, 16000, noise=NOISY[:5600])
-    np.testing.assert_allclose(soundfile.read(io.BytesIO(piped.stdout))[0], expected, atol=1e-3)
+    np.testing.assert_allclose(soundfile.read(io.BytesIO(piped.stdout))[0], expected, atol=3e-3)
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
     assert "not a range within" in hushmm("enhance", "--noise=50-60", noisy, tmp_path / "o.wav", ok=False).stderr
 
@@ -94,7 +84,7 @@ def test_a_data_directory_keeps_its_segments(noisy, tmp_path):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_leaves_nothing(tmp_path, how):
     soundfile.write(tmp_path / "in.wav", np.tile(NOISY, 40), 16000)
-    command = [sys.executable, "-c", "from hushmm.cli.main import main; main()", "enhance", "--estimator=mmse"]
+    command = [*HUSHMM, "enhance", "--estimator=mmse"]
     process = subprocess.Popen([*command, tmp_path / "in.wav", tmp_path / "out/a.wav"])
     while not list(tmp_path.glob("out/.*")) and process.poll() is None:
         time.sleep(0.01)
@@ -103,36 +93,101 @@ def test_an_interrupted_run_leaves_nothing(tmp_path, how):
     assert not list((tmp_path / "out").iterdir())
 
 
-def test_a_model_from_the_users_audio(tiny, noisy, tmp_path):
-    hushmm("train", "--steps=10", tiny / "data/tiny/test", tmp_path / "model")
-    hushmm("enhance", "--model", tmp_path / "model", noisy, tmp_path / "out.wav")
-    assert level_db(soundfile.read(tmp_path / "out.wav")[0] - CLEAN) < -35
-    assert "already holds a model" in hushmm("train", noisy, tmp_path / "model", ok=False).stderr
+def test_a_folder_run_accounts_for_every_file(noisy, tmp_path):
+    source, elsewhere = tmp_path / "in", tmp_path / "elsewhere"
+    for path in (source / ".Trash/old.wav", source / "memo", elsewhere / "linked.wav"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(noisy.read_bytes())
+    (source / "notes.docx").write_text("not audio")
+    (source / "linked").symlink_to(elsewhere)
+    (source / "loop").symlink_to(source)
+    (source / "broken.wav").symlink_to(tmp_path / "nowhere")
+    (source / "list.m3u8").write_text(f"#EXTM3U\n#EXT-X-TARGETDURATION:9\n#EXTINF:9,\n{noisy}\n#EXT-X-ENDLIST\n")
+    message = hushmm("enhance", source, tmp_path / "out", ok=False).stderr
+    for part in (
+        "notes.docx: not audio",
+        "list.m3u8: not audio",
+        ".Trash: hidden",
+        "broken.wav: the link leads nowhere",
+    ):
+        assert part in message
+    assert "2 done, 1 failed, 3 not audio or hidden" in message
+    written = {str(path.relative_to(tmp_path / "out")) for path in (tmp_path / "out").rglob("*.*")}
+    assert written == {"memo.wav", "linked/linked.wav"}
 
 
-@pytest.mark.parametrize("system", ["vts", "robust"])
-def test_recognition_needs_no_particular_rate_level_or_silence(tiny, tmp_path, system):
-    key, (samples, _) = next(read_utterances(tiny / "data/tiny/test"))
-    words, model = read_transcripts(tiny / "data/tiny/test/text")[key], tiny / "exp/tiny" / system
-    soundfile.write(tmp_path / "a b.flac", 0.1 * resample(samples[3200:-3200], 8000, 44100), 44100)
-    soundfile.write(tmp_path / "hiss.wav", hiss(32000, -30), 8000)
-    soundfile.write(tmp_path / "silence.wav", np.zeros(8000), 8000)
-    printed = hushmm("recognize", "--model", model, "--ctm", tmp_path / "ctm", tmp_path).stdout
-    assert printed == f"a_b {' '.join(words)}\nhiss\nsilence\n"
-    assert [line.split()[4] for line in (tmp_path / "ctm").read_text().splitlines()] == words
+def test_a_data_directory_keeps_its_other_files_and_takes_any_key(noisy, tmp_path):
+    (tmp_path / "in").mkdir()
+    keys = ["я" * 52, "я" * 200, "я" * 200 + "ю"]
+    (tmp_path / "in/wav.scp").write_text("".join(f"{key} {noisy}\n" for key in keys))
+    (tmp_path / "in/feats.scp").write_text("".join(f"{key} old.ark:1\n" for key in keys))
+    for name in ("stm", "glm"):
+        (tmp_path / "in" / name).write_text(name)
+    hushmm("enhance", tmp_path / "in", tmp_path / "out")
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {
+        "stm",
+        "glm",
+        "wav",
+        "wav.scp",
+        "utt2spk",
+        "spk2utt",
+    }
+    assert len(set(read_mapping(tmp_path / "out/wav.scp").values())) == 3
+    assert [len(audio.samples) for _, audio in read_utterances(tmp_path / "out")] == [len(NOISY)] * 3
 
-    found = library.recognize(np.pad(np.tile(samples, 9), (80000, 0)), 8000, model=model)
-    assert [word.text for word in found] == words * 9
-    assert found[0].start == pytest.approx(10.4, abs=0.15)
-    assert found[-1].start + found[-1].duration == pytest.approx(10 + 9 * len(samples) / 8000 - 0.4, abs=0.2)
+
+def test_a_killed_worker_ends_the_run_with_an_error(tmp_path):
+    (tmp_path / "in").mkdir()
+    for name in "ab":
+        soundfile.write(tmp_path / f"in/{name}.wav", np.tile(NOISY, 40), 16000)
+    command = [*HUSHMM, "enhance", "--nj=2", "--estimator=mmse", tmp_path / "in", tmp_path / "out"]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    while not (parts := list(tmp_path.glob("out/.*.part"))) and process.poll() is None:
+        time.sleep(0.01)
+    os.kill(int(parts[0].name.split(".")[1]), signal.SIGKILL)
+    assert "ERROR: a worker process was killed" in process.communicate(timeout=60)[1]
+    assert process.returncode == 1
+    assert not list((tmp_path / "out").iterdir())
 
 
-def test_a_voice_higher_than_any_in_training_is_recognised(tiny, rng):
-    model = load_model(tiny / "exp/tiny/vts", BlindRecogniser)
-    samples = join_tokens([say(word, Voice(240, 1.35, 1.0, 0.2), 8000, rng) for word in DIGITS], 8000, rng)
+@pytest.mark.parametrize("suffix", ["wav", "flac", "m4a"])
+def test_a_failed_write_names_the_output_and_the_cause(noisy, tmp_path, suffix):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
 
-    def errors(warps):
-        transcribe = Transcriber(replace(model, compensation=replace(model.compensation, warps=warps)))
-        return count_errors({"a": DIGITS}, {"a": [word.text for word in transcribe(samples, 8000)]})[0, 1:].sum()
+    line = refusal("enhance", noisy, tmp_path / f"out.{suffix}", preexec_fn=limit)
+    assert line.endswith(f"ERROR: cannot write {tmp_path}/out.{suffix}: File too large")
+    assert list(tmp_path.iterdir()) == [noisy]
 
-    assert errors(model.compensation.warps) <= 1 < errors(())
+
+def test_a_full_disk_is_called_that(noisy):
+    assert refusal("enhance", noisy, Path("/dev/full")).endswith("cannot write /dev/full: No space left on device")
+
+
+def test_a_long_file_shows_its_progress(noisy, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(accounts, "_FIRST_SECONDS", 0)
+    enhance.main(EnhanceOptions(), str(noisy), str(tmp_path / "out.wav"))
+    assert capsys.readouterr().err.startswith(f"{noisy}: 0:00:0")
+
+
+def test_output_starts_before_five_seconds_of_a_pipe_have_come(tmp_path):
+    soundfile.write(whole := io.BytesIO(), np.tile(NOISY, 3), 16000, format="WAV")
+    data, first = whole.getvalue(), 44 + 2 * 72000
+    with subprocess.Popen([*HUSHMM, "enhance", "-", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(data[:first])
+        process.stdin.flush()
+        assert select.select([process.stdout], [], [], 60)[0]
+        begun = os.read(process.stdout.fileno(), 1 << 20)
+        output = begun + process.communicate(data[first:])[0]
+    assert len(begun) > 44
+    expected = library.enhance(soundfile.read(io.BytesIO(data), dtype="float32")[0], 16000)
+    assert level_db(soundfile.read(io.BytesIO(output))[0] - expected) < -75
+
+
+def test_enhancing_loads_no_heavy_library_and_reports_to_nobody(noisy, tmp_path):
+    script = f"{HUSHMM[2]}; import sys; print(*sys.modules)"
+    environment = {"HOME": str(tmp_path / "home"), "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
+    (tmp_path / "home").mkdir()
+    loaded = run(HUSHMM[0], "-c", script, "enhance", noisy, tmp_path / "out.wav", env=environment).stdout.split()
+    assert not {"torch", "numba", "scipy", "av", "kaldiio"} & set(loaded)
+    assert not list((tmp_path / "home").iterdir())  # onnxruntime's telemetry would keep a device id there

@@ -4,8 +4,8 @@ import soundfile
 
 from helpers import hiss, run
 from hushmm.base import InputError
-from hushmm.io.datadir import read_utterances
 from hushmm.io.tables import read_mapping
+from hushmm.io.utterances import read_utterances
 
 SAMPLES = hiss(16000, -20)
 

@@ -7,8 +7,8 @@ from helpers import ROOT
 from hushmm.io.conf import read_yaml
 from hushmm.io.models import load_model, save_model
 
-LAYERS = ["base", "parallel", "signal", "hmm", "network", "compensation", "enhancement", "recognition", "models"]
-LAYERS += ["io", "api", "recipe", "cli"]
+LAYERS = ["base", "parallel", "signal", "hmm", "network", "mixer", "compensation", "enhancement", "training"]
+LAYERS += ["recognition", "models", "io", "api", "recipe", "cli"]
 LIBRARY = ROOT / "steps/libs/hushmm"
 HOMES = {
     "CepstralHmms": "models",
@@ -18,7 +18,7 @@ HOMES = {
     "StateNetwork": "recognition.state_network",
     "AdaptableRecogniser": "recognition.adaptable",
     "NoiseMappings": "recognition.adaptable",
-    "Enhancer": "enhancement.gains",
+    "Enhancer": "enhancement.band_gains",
 }
 
 

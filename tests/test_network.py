@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hushmm.enhancement.training import enhancement_loss
 
 from hushmm.compensation.shared_mapping import gaussian_loss
 from hushmm.enhancement.bands import NUM_BANDS
-from hushmm.enhancement.training import enhancement_loss
 from hushmm.network.layers import Network, random_network
 from hushmm.network.trainer import TrainingOptions, cross_entropy, squared_error, train_network
 

@@ -4,8 +4,8 @@
 Example: utils/combine_data_dirs.py data/all data/demo/train data/demo/test
 """
 
-from hushmm.base import InputError
-from hushmm.cli.command import DataDir, log, run_step
+from hushmm.base import InputError, log
+from hushmm.cli.command import DataDir, run_step
 from hushmm.io.data_tools import combine, write_new
 
 

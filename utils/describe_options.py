@@ -10,11 +10,12 @@ from pathlib import Path
 from hushmm.base import Options, flag
 from hushmm.cli.command import run_step
 from hushmm.compensation.shared_mapping import SharedMappingOptions
-from hushmm.enhancement.gains import EnhanceOptions
-from hushmm.enhancement.training import EnhancerTrainingOptions
+from hushmm.enhancement.design import Design
+from hushmm.enhancement.options import EnhanceOptions
 from hushmm.io.conf import spell
 from hushmm.recipe.experiment import Request
 from hushmm.recipe.systems import plan_experiment
+from hushmm.training.schedule import Schedule
 
 INTRODUCTION = """# Options
 
@@ -44,7 +45,8 @@ def describe(group: type[Options], users: list[str]) -> str:
 def main() -> None:
     users: dict[type[Options], set[str]] = {
         EnhanceOptions: {"`hushmm enhance`"},
-        EnhancerTrainingOptions: {"`hushmm train`"},
+        Schedule: {"`hushmm train`"},
+        Design: {"`hushmm train --from-scratch`"},
         SharedMappingOptions: {"`nn_shared.conf`"},
     }
     for recipe in sorted(Path("recipes").glob("*/recipe.yaml")):

@@ -10,8 +10,8 @@ import subprocess
 import sys
 from typing import Annotated
 
-from hushmm.base import InputError
-from hushmm.cli.command import log, run_step
+from hushmm.base import InputError, log
+from hushmm.cli.command import run_step
 from hushmm.io.stamps import read_stamp
 from hushmm.parallel import core_count
 from hushmm.recipe.experiment import Request
@@ -27,6 +27,7 @@ def main(
     stop_stage: Annotated[int, "Last stage to run."] = 9,
     nj: Annotated[int, "Most jobs for one step; 0 is the number of cores."] = 0,
     force: Annotated[bool, "Treat everything from --stage on as out of date."] = False,
+    cmd: Annotated[str, "Job runner, for trainers that spread their passes over jobs."] = "utils/run.py",
     lock: Annotated[int, "Open file descriptor to lock; it stays locked while any process shares it."] = 0,
 ) -> None:
     if not 0 <= stage <= stop_stage or stage > 9 or nj < 0:
@@ -45,7 +46,7 @@ def main(
     pending = pending_tasks(run, stage, stop_stage, force)
     if pending:
         remove_tables(run)
-    write_jobs([task for task in pending if task.stage <= stop_stage], run.exp / "jobs", nj or core_count())
+    write_jobs([task for task in pending if task.stage <= stop_stage], run.exp / "jobs", nj or core_count(), cmd)
     log(f"{run.exp}: {len(pending)} of {len(run.plan.tasks)} outputs are missing or out of date")
 
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Run one job of a planned experiment: many step-script calls in one process. run.sh calls this.
 
-Example: utils/run_calls.py exp/demo/jobs/3.compose_pmc.1.json
+Example: utils/run_calls.py exp/demo/jobs/stage3.compose_pmc.1.json
 """
 
 from pathlib import Path

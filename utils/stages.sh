@@ -18,13 +18,13 @@ begin() {
   fi
   utils/setup.sh
   . ./path.sh
-  export HUSHMM_CMD=$cmd # for trainers that spread their passes over jobs
   request=("--recipe=$recipe" "--corpora=${corpora:-downloads}" "--out=${out:-.}" "--tag=$tag" "--set=$set"
     "--noises=$noises" "--snrs=$snrs" "--systems=$systems")
   exp=$(utils/locate.py "${request[@]}")
   mkdir -p "$exp"
   exec 9>>"$exp/.lock"
-  utils/plan.py "${request[@]}" --lock=9 "--stage=$stage" "--stop-stage=$stop_stage" "--nj=$nj" "--force=$force"
+  utils/plan.py "${request[@]}" --lock=9 "--stage=$stage" "--stop-stage=$stop_stage" "--nj=$nj" "--force=$force" \
+    "--cmd=$cmd"
 }
 
 # stage N TITLE: succeeds if stage N is to run.
@@ -38,7 +38,7 @@ stage() {
 step() {
   local script=$1 name jobs
   shift
-  name=$current_stage.$(basename "$script" .py)
+  name=stage$current_stage.$(basename "$script" .py) # Grid Engine refuses a job whose name starts with a digit
   jobs=("$exp/jobs/$name".*.json)
   [[ -f ${jobs[0]} ]] || return 0
   echo "  $script" >&2

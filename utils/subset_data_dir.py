@@ -7,7 +7,7 @@ Example: utils/subset_data_dir.py --count=20 data/demo/train data/small
 from typing import Annotated
 
 from hushmm.base import InputError
-from hushmm.cli.command import DataDir, run_step
+from hushmm.cli.command import DataDir, Overwrite, run_step
 from hushmm.io.conf import unknown_name
 from hushmm.io.data_tools import read_tables, utterances_of, write_new
 from hushmm.io.tables import read_mapping
@@ -22,6 +22,7 @@ def main(
     speakers: Annotated[tuple[str, ...], "Keep only these speakers."] = (),
     utt_list: Annotated[str, "Keep only the utterances that start the lines of this file."] = "",
     exclude: Annotated[bool, "Keep all but the chosen utterances."] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     tables = read_tables(source)
     utt2spk, everything = tables["utt2spk"], utterances_of(tables)
@@ -35,7 +36,7 @@ def main(
     chosen = set(evenly_spaced(keys, count or len(keys)))
     if not (kept := [key for key in everything if (key in chosen) != exclude]):
         raise InputError("no utterance would be left")
-    write_new(target, subset(tables, kept), [source])
+    write_new(target, subset(tables, kept), [source], overwrite)
 
 
 if __name__ == "__main__":

@@ -14,9 +14,10 @@ from hushmm.base import Array
 from hushmm.compensation.pmc import PmcOptions, compose
 from hushmm.enhancement.estimators import EstimatorOptions, make_estimator, resynthesise
 from hushmm.enhancement.posteriors import PosteriorOptions, gaussian_posteriors
-from hushmm.io.audio import audio_files, read_audio
-from hushmm.io.datadir import read_utterances
+from hushmm.io.audio import read_audio
+from hushmm.io.media.folders import audio_files
 from hushmm.io.models import load_model
+from hushmm.io.utterances import read_utterances
 from hushmm.models import EVERYONE, CepstralHmms
 from hushmm.parallel import map_in_processes
 from hushmm.recipe.layout import Table

@@ -8,7 +8,8 @@ from scipy.signal import butter, sosfilt
 
 import hushmm
 from hushmm.base import Array
-from hushmm.io.datadir import read_transcripts, read_utterances
+from hushmm.io.datadir import read_transcripts
+from hushmm.io.utterances import read_utterances
 from hushmm.parallel import map_in_processes
 from hushmm.recipe.layout import Table
 from hushmm.recognition.scoring import count_errors, error_rate

@@ -7,7 +7,8 @@ import numpy as np
 
 import hushmm
 from hushmm.io.data_tools import read_tables
-from hushmm.io.datadir import read_transcripts, read_utterances, write_tables
+from hushmm.io.datadir import read_transcripts, write_tables
+from hushmm.io.utterances import read_utterances
 from hushmm.io.validation import subset
 from hushmm.recipe.layout import Table
 from hushmm.recognition.scoring import Transcripts, count_errors, error_rate

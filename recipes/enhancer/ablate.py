@@ -12,16 +12,16 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
+from hushmm.enhancement.gains import EnhanceOptions
 from scipy.signal import butter, sosfilt
 
 from hushmm.api import PRETRAINED, cached_model
 from hushmm.base import Array
 from hushmm.cli.command import run_step
-from hushmm.enhancement.gains import EnhanceOptions
 from hushmm.enhancement.stream import enhance_stream
 from hushmm.io.audio import read_audio
 from hushmm.io.conf import apply_settings, parse_setting
-from hushmm.io.datadir import read_at_rate
+from hushmm.io.utterances import read_at_rate
 from hushmm.recipe.layout import Table
 from hushmm.signal.mixing import active_level_db, add_noise, seeded
 from hushmm.signal.quality import pesq, stoi

@@ -1,6 +1,6 @@
 """The Python calls: hushmm.enhance and hushmm.recognize."""
 
-from functools import lru_cache
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,33 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hushmm.base import Array, InputError, blame
-from hushmm.enhancement.gains import EnhanceOptions, Enhancer
-from hushmm.enhancement.stream import MAX_CHANNELS, enhance_stream, noise_energies
-from hushmm.io.models import load_model
+from hushmm.enhancement.methods import Method
+from hushmm.enhancement.options import EnhanceOptions
+from hushmm.enhancement.stream import MAX_CHANNELS, enhance_stream, noise_spectra
+from hushmm.io.loading import load_enhancer, load_transcriber
+from hushmm.io.media.reader import check_samples, mixed_down
 from hushmm.signal.resampling import check_rate
 
 if TYPE_CHECKING:
     from hushmm.recognition.blind import Word
 
-PRETRAINED = Path(__file__).parent / "pretrained" / "enhancer"
 _BLOCK_SAMPLES = 1 << 18
-_LOUDEST = 1e12  # float32 could not square the spectra of more
-
-
-@lru_cache(maxsize=4)
-def _load(folder: Path, version: object, recogniser: bool) -> Any:
-    if not recogniser:
-        return load_model(folder, Enhancer, hint="; use a folder from hushmm train")
-    from hushmm.recognition.blind import BlindRecogniser, Transcriber
-
-    return Transcriber(load_model(folder, BlindRecogniser, hint="; use a recipe's pmc, vts or robust"))
-
-
-def cached_model(folder: str | Path, recogniser: bool = False) -> Any:
-    """A model is read once, and again if it has been replaced."""
-    path = Path(folder).absolute()
-    versions = tuple((file.stat().st_ino, file.stat().st_mtime_ns) for file in path.glob("model.yaml"))
-    return _load(path, versions, recogniser)
 
 
 def _by_channel(samples: Array) -> Array:
@@ -56,13 +40,15 @@ def _integer_scale(dtype: np.dtype[Any]) -> tuple[float, float]:
     return (half if dtype.kind == "u" else 0.0), half
 
 
-def as_float(samples: Array) -> Array:
+def _as_float(samples: Array) -> Array:
     if samples.dtype.kind != "f":
         zero, full = _integer_scale(samples.dtype)
         return (samples.astype("f") - zero) / full
-    if not max(float(samples.max(initial=0)), -float(samples.min(initial=0))) < _LOUDEST:
-        raise InputError("the audio holds NaN, infinite or absurdly large samples")
-    return samples.astype("f", copy=False)
+    return check_samples(samples).astype("f", copy=False)
+
+
+def _blocks(samples: Array) -> Iterator[Array]:
+    return (_as_float(samples[start : start + _BLOCK_SAMPLES]) for start in range(0, len(samples), _BLOCK_SAMPLES))
 
 
 def _whole_rate(rate: float) -> int:
@@ -78,21 +64,22 @@ def enhance(
     noise: ArrayLike | None = None,
     estimator: str = EnhanceOptions.estimator,
     max_attenuation: float = EnhanceOptions.max_attenuation,
+    for_: str = EnhanceOptions.for_,
 ) -> Array:
     """Remove the noise from speech. The result has the shape and type of `samples`.
 
     `samples` is (samples,), (samples, channels) or (channels, samples). Floats may have any scale; integers
     have their type's, and are turned down as a whole if they would overflow. `noise` is an optional sample
-    of the noise alone, at the same rate. `estimator` is hybrid, linear or mmse; `max_attenuation` is in dB.
+    of the noise alone, at the same rate. `model` is "fast", or a folder from hushmm train. The other arguments are
+    the options of `hushmm enhance`.
     """
     given, rate = np.asarray(samples), _whole_rate(rate)
-    source, options = _by_channel(given), EnhanceOptions(estimator, max_attenuation)
+    source, options = _by_channel(given), EnhanceOptions(estimator, max_attenuation, for_=for_)
     with blame("noise"):
-        sample = None if noise is None else noise_energies(as_float(_by_channel(np.asarray(noise))), rate, rate)
+        sample = None if noise is None else noise_spectra(_as_float(_by_channel(np.asarray(noise))), rate, rate)
     result = np.empty(given.shape, given.dtype if given.dtype.kind == "f" else np.float32)
-    blocks = (as_float(source[start : start + _BLOCK_SAMPLES]) for start in range(0, len(source), _BLOCK_SAMPLES))
     target, done = _by_channel(result), 0
-    for block in enhance_stream(cached_model(model or PRETRAINED), blocks, rate, options, sample):
+    for block in enhance_stream(Method(load_enhancer(model), rate, options, sample), _blocks(source)):
         target[done : done + len(block)] = block
         done += len(block)
     if given.dtype.kind == "f":
@@ -105,6 +92,6 @@ def enhance(
 def recognize(samples: ArrayLike, rate: int, *, model: str | Path) -> "list[Word]":
     """The words in speech, each with its `text`, and its `start` and `duration` in seconds.
 
-    `model` is a recipe's pmc, vts or robust folder. Of several channels, the first is recognised.
+    `model` is a recipe's pmc, vts or robust folder. Several channels are mixed down.
     """
-    return cached_model(model, recogniser=True)(as_float(_by_channel(np.asarray(samples))[:, 0]), _whole_rate(rate))
+    return load_transcriber(model)(mixed_down(_blocks(_by_channel(np.asarray(samples)))), _whole_rate(rate))

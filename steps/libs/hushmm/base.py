@@ -5,7 +5,7 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -16,13 +16,21 @@ class InputError(ValueError):
     """A fault that the user can mend. Commands print it as one line, with no traceback."""
 
 
+class NotAudioError(InputError):
+    """A file that is no recording at all, as against a damaged one."""
+
+
+def log(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
 @contextmanager
 def blame(place: object) -> Iterator[None]:
     """Put `place` (a file, a key) in front of any InputError raised inside."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise type(error)(f"{place}: {error}") from None
 
 
 @contextmanager
@@ -44,7 +52,7 @@ def option(
 
 
 def flag(field_name: str) -> str:
-    return "--" + field_name.replace("_", "-")
+    return "--" + field_name.rstrip("_").replace("_", "-")  # a Python keyword's field ends in _
 
 
 def check_option(field: dataclasses.Field[Any], value: Any) -> None:
@@ -59,6 +67,8 @@ def check_option(field: dataclasses.Field[Any], value: Any) -> None:
 @dataclasses.dataclass(frozen=True)
 class Options:
     """A group of settings. Each field is also a conf option and a command-line flag."""
+
+    DEFAULTS_ONLY: ClassVar[dict[str, object]] = {}  # another program's options, which a conf file may restate
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):

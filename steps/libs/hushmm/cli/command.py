@@ -13,12 +13,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
 
-from hushmm.base import Options, blame, flag, reported
+from hushmm.base import Options, blame, flag, log, reported
 from hushmm.io.conf import Setting, apply_settings, check_names, convert, read_conf, spell, unknown_name
-from hushmm.io.language import read_arpa, read_lexicon
 from hushmm.io.tables import read_mapping
-from hushmm.recognition.language_model import LanguageModel
-from hushmm.recognition.tying import Lexicon
 
 Item = TypeVar("Item")
 Utterances = Annotated[str, "wav rspecifier, or a data directory (which may have segments)"]
@@ -34,6 +31,7 @@ Noises = Annotated[str, "noise recordings to train on: files, folders or wav rsp
 AlignmentsOut = Annotated[str, "wspecifier for the pdf of each frame"]
 DataDir = Annotated[Path, "data directory"]
 JobCount = Annotated[int, "Jobs to spread each pass over, through $HUSHMM_CMD or utils/run.py."]
+Overwrite = Annotated[bool, "Replace outputs that this command did not write itself."]
 Rate = Annotated[int, "Sample rate to write, in Hz."]
 Rspecifier = Annotated[str, "rspecifier"]
 Wspecifier = Annotated[str, "wspecifier"]
@@ -55,7 +53,7 @@ def _parser(function: Callable[..., Any], name: str | None, doc: str) -> tuple[a
         if field not in kinds:
             kinds[field] = kind
             shown = f" [{spell(default)}]" if spell(default) else ""
-            parser.add_argument(flag(field), metavar="X", help=(text + shown).replace("%", "%%"))
+            parser.add_argument(flag(field), dest=field, metavar="X", help=(text + shown).replace("%", "%%"))
 
     for parameter in inspect.signature(function).parameters.values():
         if _is_group(parameter.annotation):
@@ -110,10 +108,6 @@ def run_step(function: Callable[..., Any]) -> None:
         call(function, sys.argv[1:], function.__globals__["__doc__"])
 
 
-def log(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
-
-
 def progress(entries: Iterable[Item]) -> Iterator[Item]:
     """Pass entries on, with a count on standard error every few seconds."""
     shown = time.monotonic()
@@ -122,10 +116,6 @@ def progress(entries: Iterable[Item]) -> Iterator[Item]:
         if time.monotonic() > shown + 5:
             shown = time.monotonic()
             log(f"{count} utterances done")
-
-
-def language_of(lexicon: str, arpa: str) -> tuple[Lexicon | None, LanguageModel | None]:
-    return read_lexicon(Path(lexicon)) if lexicon else None, read_arpa(Path(arpa)) if arpa else None
 
 
 def speakers_of(utt2spk: str) -> dict[str, str]:

@@ -8,23 +8,26 @@ from hushmm.base import Array
 from hushmm.enhancement.bands import CENTRES, filterbank
 from hushmm.io.figures import save_figure, spectrogram_figure
 
-_COLUMNS = 2000
+_COLUMNS = 1000
 
 
 class Picture:
-    """Watches the enhancer, and keeps only as many frames as the image has columns."""
+    """Watches the enhancer, and keeps only about as many frames as the image has columns."""
 
-    def __init__(self, num_samples: int, rate: int) -> None:
-        self._seconds, self._bands = num_samples / rate, np.flatnonzero(rate / 2 > CENTRES)
-        self._step = num_samples // filterbank(rate).framing.shift // _COLUMNS + 1
-        self._seen, self._kept = 0, [np.zeros((0, 2 * len(self._bands) + 1))]
+    def __init__(self, rate: int) -> None:
+        self._bank, self._bands = filterbank(rate), np.flatnonzero(rate / 2 > CENTRES)
+        self._step, self._seen, self._kept = 1, 0, np.zeros((0, 2, len(self._bands)))
 
-    def __call__(self, energies: Array, gains: Array, presence: Array) -> None:
-        columns = np.column_stack([energies[:, self._bands], (energies * gains**2)[:, self._bands], presence])
-        self._kept.append(columns[-self._seen % self._step :: self._step].copy())
-        self._seen += len(columns)
+    def __call__(self, before: Array, after: Array) -> None:
+        chosen = slice(-self._seen % self._step, None, self._step)
+        energies = [self._bank.energies(spectra[chosen])[:, self._bands] for spectra in (before, after)]
+        self._kept, self._seen = np.vstack([self._kept, np.stack(energies, axis=1)]), self._seen + len(before)
+        while len(self._kept) > 2 * _COLUMNS:
+            self._kept, self._step = self._kept[::2], 2 * self._step
 
     def save(self, path: Path) -> None:
-        before, after, presence = np.split(np.vstack(self._kept), [len(self._bands), -1], axis=1)
-        panels, curves = {"Before": before, "After": after}, {"Speech presence": presence[:, 0]}
-        save_figure(spectrogram_figure(panels, CENTRES[self._bands], self._seconds, curves), path)
+        before, after = self._kept[:, 0], self._kept[:, 1]
+        presence = np.sqrt(after.sum(axis=1) / (before.sum(axis=1) + 1e-30)).clip(max=1)
+        seconds = self._seen * self._bank.framing.shift / self._bank.framing.rate
+        panels, curves = {"Before": before, "After": after}, {"Speech presence: the share that is kept": presence}
+        save_figure(spectrogram_figure(panels, CENTRES[self._bands], seconds, curves), path)

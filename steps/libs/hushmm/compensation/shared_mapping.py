@@ -13,14 +13,15 @@ from hushmm.base import Array, option
 from hushmm.compensation.mapping import deviations
 from hushmm.compensation.noise_profile import NoiseProfile, noise_profile
 from hushmm.hmm.gaussians import Mixtures
+from hushmm.mixer.mixtures import Conditions, Mixer, talkers
 from hushmm.network.layers import Network, random_network
 from hushmm.network.trainer import Batch, Loss, TrainingOptions, train_network
-from hushmm.signal.augmentation import Scenery, active_power, talkers
 from hushmm.signal.front_end import FrontEndOptions, normalised, static_features
-from hushmm.signal.mixing import seeded
-from hushmm.signal.stft import power_of
+from hushmm.signal.mixing import REFERENCE_LEVEL_DB, amplitude, seeded
+from hushmm.signal.stft import inner_spectra, power_of
 
 _SENTENCES_PER_BATCH, _FRAMES_PER_SENTENCE = 6, 96
+_CONDITIONS = Conditions(snrs=(-3, 20), faint_share=0.1, clean_share=0.05)
 
 
 @dataclass(frozen=True)
@@ -65,22 +66,20 @@ def train_shared_mapping(
     report: Callable[[str], None] = lambda line: None,
 ) -> Network:
     framing, unit, keys = front_end.framing(), deviations(clean), sorted(alignments)
-    scenery = Scenery(framing, 1.0, noises, talkers(audio))
+    mixer = Mixer(framing.rate, _CONDITIONS, noises, talkers(audio))
     delta_order = clean.dim // (front_end.cepstral_order + 1) - 1
     slots = {}
     for key in keys:
-        frames = normalised(static_features(power_of(scenery.spectra(audio[key])), framing, front_end), delta_order)
+        frames = normalised(
+            static_features(power_of(inner_spectra(audio[key], framing)), framing, front_end), delta_order
+        )
         means, variances = clean.means[alignments[key]], clean.variances[alignments[key]]
         distances = ((frames[:, None] - means) ** 2 / variances + np.log(variances)).sum(axis=2)
         slots[key] = np.argmax(np.log(clean.weights[alignments[key]] + 1e-300) - distances / 2, axis=1).astype(np.uint8)
 
     def sentence(rng: np.random.Generator) -> tuple[Array, Array, Array]:
         key = keys[rng.integers(len(keys))]
-        spectra, snr = (
-            scenery.spectra(audio[key]),
-            rng.uniform(-3, 20) if rng.random() < 0.85 else rng.uniform(20, 60),
-        )
-        spectra += scenery.noise(len(spectra), rng) * (active_power(spectra) / 10 ** (snr / 10)) ** 0.5
+        spectra = inner_spectra(mixer(audio[key], rng).noisy * amplitude(REFERENCE_LEVEL_DB), framing)
         statics = static_features(power_of(spectra), framing, front_end)
         frames = rng.integers(len(statics), size=_FRAMES_PER_SENTENCE)
         gaussians = alignments[key][frames], slots[key][frames]

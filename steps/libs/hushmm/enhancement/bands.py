@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from hushmm.base import Array
-from hushmm.signal.mfcc import triangles
+from hushmm.signal.morphology import sliding
 from hushmm.signal.resampling import check_rate
 from hushmm.signal.stft import Framing, power_of
 
@@ -35,34 +35,32 @@ class Filterbank:
         """The mean power in each band. Bands above Nyquist get none."""
         return power_of(spectra[:, : len(self.analysis)]) @ self.analysis
 
-    def apply(self, spectra: Array, gains: Array) -> None:
-        """Scale the spectra in place by (frames, bands) amplitude gains."""
-        spectra[:, : len(self.analysis)] *= gains @ self.synthesis
-        if spectra.shape[1] > len(self.analysis):
-            above = spectra[:, len(self.analysis) :].view(np.float32)
-            above *= gains[:, _TREBLE].mean(axis=1, keepdims=True)
+    def spread(self, gains: Array) -> Array:
+        """Gains (frames, bands) -> (frames, bins). Above 8 kHz they follow those of the upper bands."""
+        above = np.repeat(
+            gains[:, _TREBLE].mean(axis=1, keepdims=True), self.framing.num_bins - len(self.analysis), axis=1
+        )
+        return np.hstack([gains @ self.synthesis, above])
+
+
+@cache
+def framing_at(rate: int) -> Framing:
+    check_rate(rate)
+    quick_sizes = (2**a * 3**b * 5**c for a in range(14) for b in range(3) for c in range(3))
+    shift = min(quick_sizes, key=lambda size: abs(size - rate / FRAMES_PER_SECOND))
+    return Framing(rate, 2 * shift, shift, zero_padded=False)
 
 
 @cache
 def filterbank(rate: int) -> Filterbank:
-    check_rate(rate)
-    quick_sizes = (2**a * 3**b * 5**c for a in range(14) for b in range(3) for c in range(3))
-    shift = min(quick_sizes, key=lambda size: abs(size - rate / FRAMES_PER_SECOND))
-    framing = Framing(rate, 2 * shift, shift, zero_padded=False)
+    from hushmm.signal.mfcc import triangles
+
+    framing = framing_at(rate)
     hertz = framing.frequencies[framing.frequencies <= MODEL_RATE / 2]
     centres = CENTRES[rate / 2 > CENTRES]
     weights = triangles(hertz.clip(max=centres[-1]), np.concatenate([[-1], centres, [rate]]))
     weights = np.pad(weights, ((0, 0), (0, NUM_BANDS - len(centres))))
     return Filterbank(framing, weights / np.maximum(weights.sum(axis=0), 1e-6), np.ascontiguousarray(weights.T))
-
-
-def sliding(operation: np.ufunc, values: Array, reach: int) -> Array:
-    """The minimum, maximum or centre-heavy sum over each row and `reach` rows either side, by doubling."""
-    padded, width = values.take(np.arange(-reach, len(values) + reach), axis=0, mode="clip"), 1
-    while width < 2 * reach + 1:
-        step = min(width, 2 * reach + 1 - width)
-        padded, width = operation(padded[step:], padded[:-step]), width + step
-    return padded
 
 
 def in_groups(frames: Array) -> Array:

@@ -1,20 +1,25 @@
 """Enhancing audio of any length in bounded memory."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
 from hushmm.base import Array, InputError
-from hushmm.enhancement.bands import WINDOW_POWER, Filterbank, filterbank
-from hushmm.enhancement.gains import EnhanceOptions, Enhancer, estimate_gains
-from hushmm.signal.stft import inner_spectra, overlap_add
+from hushmm.enhancement.bands import WINDOW_POWER, framing_at
+from hushmm.enhancement.methods import Method
+from hushmm.signal.resampling import resample
+from hushmm.signal.stft import Framing, inner_spectra
 
 MAX_CHANNELS = 32
 MIN_NOISE_SECONDS = 0.1
-_CHUNK_FRAMES = 128  # two seconds: more than a gain can see to either side, so blocks leave no seams
-_BLOCK_SAMPLES, _BLOCK_CHUNKS = 1 << 22, 32  # limits on what is held at once
+_CHUNK_FRAMES = 64
+_BLOCK_VALUES, _BLOCK_CHUNKS = 1 << 21, 40  # limits on the spectra that are cleaned at once
+_FEWEST_CHUNKS = 4
+_PATIENCE_SECONDS = 0.5  # how long live audio waits for a block to fill
 
-Observer = Callable[[Array, Array, Array], None]  # the first channel's band energies, gains and presence
+Stalled = Callable[[], bool]  # whether live audio has nothing more just now
+Observer = Callable[[Array, Array], None]  # the first channel's spectra, before and after
 
 
 def _chunks(blocks: Iterable[Array], shift: int) -> Iterator[Array]:
@@ -32,93 +37,80 @@ def _chunks(blocks: Iterable[Array], shift: int) -> Iterator[Array]:
         yield held
 
 
-def _analyse(bank: Filterbank, chunk: Array) -> list[Array]:
-    """Each channel's spectra, without its offset. Frames of digital silence stay silent."""
+def _analyse(framing: Framing, chunk: Array) -> Array:
+    """Spectra (channels, frames, bins), without the offset. Frames of digital silence stay silent."""
     spectra = []
     for samples in chunk:
-        runs = samples.reshape(-1, bank.framing.shift)
+        runs = samples.reshape(-1, framing.shift)
         live = (runs != runs[:, :1]).any(axis=1)
         if not live.all():
             runs = (runs - (runs[live].mean() if live.any() else 0)) * live[:, None]
         else:
             runs = runs - runs.mean()
-        spectra.append(inner_spectra(runs.ravel(), bank.framing, WINDOW_POWER))
-    return spectra
+        spectra.append(inner_spectra(runs.ravel(), framing, WINDOW_POWER))
+    return np.stack(spectra) if len(spectra) > 1 else spectra[0][None]
 
 
-def noise_energies(samples: Array, rate: int, audio_rate: int) -> list[Array]:
-    """Each channel's band energies of a (samples, channels) noise sample, on the scale of audio at `audio_rate`."""
+def noise_spectra(samples: Array, rate: int, audio_rate: int) -> Array:
+    """Spectra of a (samples, channels) noise sample, as they would be in audio at `audio_rate`."""
     if len(samples) < MIN_NOISE_SECONDS * rate or not np.ptp(samples, axis=0).any():
         raise InputError(f"a noise sample needs at least {MIN_NOISE_SECONDS} s that are not digital silence")
-    bank, target = filterbank(rate), filterbank(audio_rate)
-    chunks = [_analyse(bank, chunk) for chunk in _chunks([samples], bank.framing.shift)]
-    scale = (target.framing.length * audio_rate / (bank.framing.length * rate)) * target.analysis.any(axis=0)
-    return [bank.energies(np.vstack(channel)) * scale.astype("f") for channel in zip(*chunks, strict=True)]
+    framing = framing_at(audio_rate)
+    chunks = _chunks([resample(samples, rate, audio_rate)], framing.shift)
+    return np.concatenate([_analyse(framing, chunk) for chunk in chunks], axis=1)
+
+
+def _cleaned(
+    method: Method, chunks: Iterator[Array], is_stalled: Stalled | None, observe: Observer | None
+) -> Iterator[Array]:
+    """Spectra are cleaned many chunks at a time, with enough to spare on each side that no seam shows."""
+    held: list[Array] = []  # the first `done` of these are only context
+    margin, done, released = -(-method.reach // _CHUNK_FRAMES), 0, time.monotonic()
+
+    def release(end: int) -> Array:
+        spectra = np.concatenate(held, axis=1)
+        kept = slice(done * _CHUNK_FRAMES, sum(chunk.shape[1] for chunk in held[:end]))
+        cleaned = method(spectra, kept)
+        if observe:
+            observe(spectra[0, kept], cleaned[0])
+        return cleaned
+
+    for chunk in chunks:
+        held.append(chunk)
+        ready = len(held) - done - margin
+        full = ready >= np.clip(_BLOCK_VALUES // chunk.size, _FEWEST_CHUNKS, _BLOCK_CHUNKS)
+        if full or (is_stalled and ready > 0 and (time.monotonic() > released + _PATIENCE_SECONDS or is_stalled())):
+            yield release(done + ready)
+            del held[: max(done + ready - margin, 0)]
+            done, released = min(done + ready, margin), time.monotonic()
+    if len(held) > done:
+        yield release(len(held))
 
 
 def enhance_stream(
-    model: Enhancer,
-    blocks: Iterable[Array],
-    rate: int,
-    options: EnhanceOptions,
-    noise: list[Array] | None = None,
-    observe: Observer | None = None,
+    method: Method, blocks: Iterable[Array], is_stalled: Stalled | None = None, observe: Observer | None = None
 ) -> Iterator[Array]:
-    """Blocks of float32 (samples, channels) in, and as many samples out. Channels are treated apart."""
+    """Blocks of float32 (samples, channels) in, and as many samples out. Live audio is cleaned as it comes."""
     np.empty(30 << 20, np.uint8)  # once glibc has freed a block this large, it reuses smaller ones without page faults
-    bank, owed = filterbank(rate), 0
-    shift, window = bank.framing.shift, bank.framing.window(WINDOW_POWER)
+    framing, samples_due = framing_at(method.rate), 0
+    shift, window = framing.shift, framing.window(WINDOW_POWER)
 
     def counted() -> Iterator[Array]:
-        nonlocal owed
+        nonlocal samples_due
         for block in blocks:
             if block.shape[1] > MAX_CHANNELS:
                 raise InputError(f"there are {block.shape[1]} channels, and the limit is {MAX_CHANNELS}")
-            owed += len(block)
+            samples_due += len(block)
             yield block
 
-    tails: Array | None = None
-    for spectra in _scaled_chunks(model, bank, _chunks(counted(), shift), options, noise, observe):
-        waves = np.stack([overlap_add(np.fft.irfft(channel) * window, shift) for channel in spectra], axis=1)
-        if tails is None:
-            waves = waves[shift:]
-        else:
-            waves[:shift] += tails
-        ready, tails = waves[:-shift][:owed], waves[-shift:]
-        owed -= len(ready)
-        yield ready
-
-
-def _scaled_chunks(
-    model: Enhancer,
-    bank: Filterbank,
-    chunks: Iterator[Array],
-    options: EnhanceOptions,
-    noise: list[Array] | None,
-    observe: Observer | None,
-) -> Iterator[list[Array]]:
-    """Each chunk's spectra, scaled. Gains are found for many chunks at once, with one to spare on each side."""
-    waiting: list[list[Array]] = []
-    energies: list[list[Array]] = []  # of the waiting chunks, behind those of the chunk before them
-
-    def release(count: int) -> Iterator[list[Array]]:
-        first = _CHUNK_FRAMES * (len(energies) - len(waiting))
-        for channel, parts in enumerate(zip(*energies, strict=True)):
-            heard = np.vstack(parts)
-            gains, presence = estimate_gains(model, heard, noise[channel % len(noise)] if noise else None, options)
-            end = first
-            for spectra in waiting[:count]:
-                start, end = end, end + len(spectra[channel])
-                bank.apply(spectra[channel], gains[start:end])
-            if observe and channel == 0:
-                observe(heard[first:end], gains[first:end], presence[first:end])
-        del energies[:-2]
-        for _ in range(count):
-            yield waiting.pop(0)
-
-    for chunk in chunks:
-        if len(waiting) > max(min(_BLOCK_SAMPLES // max(chunk.size, 1), _BLOCK_CHUNKS), 1) and chunk.size:
-            yield from release(len(waiting) - 1)
-        waiting.append(_analyse(bank, chunk))
-        energies.append([bank.energies(spectra) for spectra in waiting[-1]])
-    yield from release(len(waiting))
+    tail: Array | None = None  # the second half of the last frame
+    analysed = (_analyse(framing, chunk) for chunk in _chunks(counted(), shift))
+    for spectra in _cleaned(method, analysed, is_stalled, observe):
+        for start in range(0, spectra.shape[1], 2 * _CHUNK_FRAMES):  # small enough to stay in cache
+            frames = np.fft.irfft(spectra[:, start : start + 2 * _CHUNK_FRAMES])
+            frames *= window
+            halves = frames[..., shift:] if tail is None else np.concatenate([tail, frames[..., shift:]], axis=1)
+            waves, tail = halves[:, :-1] + frames[:, 1 if tail is None else 0 :, :shift], halves[:, -1:]
+            ready = waves.reshape(len(waves), -1).T[:samples_due]
+            samples_due -= len(ready)
+            yield ready

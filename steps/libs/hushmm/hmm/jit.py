@@ -1,6 +1,7 @@
 """Compile loops with numba, but only once there is enough work to repay its start-up."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,5 +26,10 @@ class Kernel:
         if self._compiled is None:
             import numba
 
-            self._compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(self._function)
+            compiled = partial(numba.njit, self._function, nogil=True, error_model="numpy")
+            try:
+                self._compiled = compiled(cache=True)
+                return self._compiled(*arguments)
+            except (RuntimeError, OSError):  # there is nowhere to keep the code, or no room
+                self._compiled = compiled()
         return self._compiled(*arguments)

@@ -1,8 +1,7 @@
 """Kaldi-syntax conf files, and YAML."""
 
 import dataclasses
-import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin
 
@@ -33,6 +32,8 @@ def read_conf(path: Path) -> list[Setting]:
 
 
 def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:
+    import difflib
+
     nearest = difflib.get_close_matches(name, sorted(valid), n=1, cutoff=0)
     return InputError(f"unknown {kind} '{name}'" + (f"; the nearest is '{nearest[0]}'" if nearest else ""))
 
@@ -44,23 +45,30 @@ def convert(text: str | None, kind: Any) -> Any:
     if get_origin(kind) is tuple:
         return tuple(convert(word, get_args(kind)[0]) for word in text.strip("\"'").replace(",", " ").split())
     try:
+        if kind is int and float(text).is_integer() and "." in text:  # Kaldi's rates are floats
+            return int(float(text))
         return _BOOLEANS[text.lower()] if kind is bool else kind(text)
     except (KeyError, ValueError):
         raise InputError(f"needs {_KIND_NAMES[kind]}, not '{text}'") from None
 
 
-def check_names(settings: Iterable[Setting], groups: Iterable[type[Options]]) -> None:
+def check_names(settings: Iterable[Setting], groups: Collection[type[Options]]) -> None:
     valid = {flag(field.name) for group in groups for field in dataclasses.fields(group)}
+    fixed = {name: value for group in groups for name, value in group.DEFAULTS_ONLY.items()}
     for setting in settings:
-        if flag(setting.name) not in valid:
+        if setting.name in fixed and flag(setting.name) not in valid:
+            with blame(f"{setting.place}: {flag(setting.name)}"):
+                if convert(setting.text, type(fixed[setting.name])) != fixed[setting.name]:
+                    raise InputError(f"only Kaldi's default, '{spell(fixed[setting.name])}', is implemented")
+        elif flag(setting.name) not in valid:
             raise InputError(f"{setting.place}: {unknown_name('option', flag(setting.name), valid)}")
 
 
 def apply_settings(options: Group, settings: Sequence[Setting]) -> Group:
     """Override the fields that the settings name. The last repeat wins."""
-    known, values = {field.name: field for field in dataclasses.fields(options)}, {}
+    known, values = {flag(field.name): field for field in dataclasses.fields(options)}, {}
     for setting in settings:
-        if field := known.get(setting.name):
+        if field := known.get(flag(setting.name)):
             with blame(f"{setting.place}: {flag(field.name)}"):
                 value = convert(setting.text, field.type)
             values[field.name] = value.lower() if field.metadata["choices"] else value

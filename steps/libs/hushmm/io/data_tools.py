@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hushmm.base import InputError
-from hushmm.io.datadir import Tables, invert, write_tables
+from hushmm.io.datadir import STEP_SCRIPT, Tables, invert, write_tables
+from hushmm.io.media.reader import open_sound
+from hushmm.io.ownership import check_outputs
 from hushmm.io.streams import fields, read_lines
 from hushmm.io.tables import read_mapping
 from hushmm.io.validation import key_kind, keys_by_kind, line_fault, require_consistent, subset, table_paths
@@ -22,18 +24,28 @@ def utterances_of(tables: Tables) -> list[str]:
     return sorted(tables.get("segments", tables["wav.scp"]))
 
 
-def check_target(folder: Path, tables: Tables, sources: Iterable[Path]) -> None:
-    """Refuses to replace a source, or to leave another directory's tables among the new ones."""
+def write_new(folder: Path, tables: Tables, sources: Iterable[Path], overwrite: bool = False) -> None:
+    """Refuses to replace a source or the user's own tables, or to leave old tables among the new ones."""
     if (folder / "wav.scp").exists():
         if any(folder.samefile(source) for source in sources):
             raise InputError(f"{folder} is an input; choose another output")
         if stale := {path.name for path in table_paths(folder)} - {*tables, "spk2utt"}:
             raise InputError(f"{folder} holds another data directory, with {min(stale)}; choose another output")
-
-
-def write_new(folder: Path, tables: Tables, sources: Iterable[Path]) -> None:
-    check_target(folder, tables, sources)
+    check_outputs([folder / name for name in (*tables, "spk2utt")], [], STEP_SCRIPT, overwrite)
     write_tables(folder, tables)
+
+
+def _with_real_ends(tables: Tables) -> Tables:
+    """Kaldi's validator refuses an end of -1, so the recording's length is looked up, or measured."""
+    segments = dict(tables.get("segments", {}))
+    for key, value in segments.items():
+        recording, start, end, *channel = fields(value)
+        if float(end) == -1:
+            if not (seconds := tables.get("reco2dur", {}).get(recording)):
+                with open_sound(tables["wav.scp"][recording]) as sound:
+                    seconds = f"{sum(map(len, sound.blocks)) / sound.rate:.10g}"
+            segments[key] = " ".join([recording, start, seconds, *channel])
+    return tables | ({"segments": segments} if segments else {})
 
 
 def fix(folder: Path) -> tuple[Path, list[str]]:
@@ -63,11 +75,12 @@ def fix(folder: Path) -> tuple[Path, list[str]]:
     kept = set(filter(complete, mentioned))
     if not kept:
         raise InputError(f"{folder}: no utterance is in every table, so nothing was changed")
+    mended = _with_real_ends(subset(tables, kept))
     backup = next(path for number in itertools.count(1) if not (path := folder / ".backup" / str(number)).exists())
     backup.mkdir(parents=True)
     for path in paths:
         shutil.copy(path, backup)
-    write_tables(folder, subset(tables, kept))
+    write_tables(folder, mended, writer="")  # they are still the user's own
     return backup, sorted(mentioned - kept)
 
 
@@ -85,7 +98,7 @@ def combine(folders: list[Path]) -> tuple[Tables, list[str]]:
         for key, value in part[name].items():
             if table.setdefault(key, value) != value:
                 raise InputError(f"{folder / name}: '{key}' has another value in an earlier folder")
-    return joined, sorted(names - set(joined))
+    return _with_real_ends(joined), sorted(names - set(joined))
 
 
 def split(tables: Tables, count: int, per_utterance: bool) -> list[Tables]:

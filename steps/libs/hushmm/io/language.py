@@ -58,3 +58,7 @@ def read_arpa(path: Path) -> LanguageModel:
     if not found[1] or found != Counter(promised):
         raise InputError(f"{path}: the header promises the n-gram counts {promised}, but there are {dict(found)}")
     return from_table(table)
+
+
+def language_of(lexicon: str, arpa: str) -> tuple[Lexicon | None, LanguageModel | None]:
+    return read_lexicon(Path(lexicon)) if lexicon else None, read_arpa(Path(arpa)) if arpa else None

@@ -1,4 +1,4 @@
-"""Model folders: model.yaml describes a frozen dataclass, and model.ark holds its arrays."""
+"""Model folders: model.yaml describes a frozen dataclass, model.ark holds its arrays, and bytes get a file each."""
 
 import dataclasses
 import zlib
@@ -10,7 +10,7 @@ import numpy as np
 from hushmm.base import Array, InputError
 from hushmm.io.conf import read_yaml
 from hushmm.io.objects import MATRIX
-from hushmm.io.streams import write_text
+from hushmm.io.streams import open_input, open_output, write_text
 from hushmm.io.tables import read_table, write_table
 
 FORMAT_VERSION = 1
@@ -31,6 +31,10 @@ def save_model(folder: Path, model: Any) -> None:
             stored = value.astype("f" if value.dtype == np.float32 else "d")
             matrices[key] = stored.reshape(-1, value.shape[-1]) if value.size else stored.reshape(0, 0)
             return {"matrix": key, "shape": list(value.shape), "type": value.dtype.name}
+        if isinstance(value, bytes):
+            with open_output(folder / f"{key}.onnx") as stream:
+                stream.write(value)
+            return {"file": f"{key}.onnx", "checksum": zlib.crc32(value)}
         if dataclasses.is_dataclass(value):
             value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         if isinstance(value, dict):
@@ -48,39 +52,56 @@ def save_model(folder: Path, model: Any) -> None:
     write_text(folder / "model.yaml", yaml.dump(header | content, Dumper=yaml.CSafeDumper, **style))
 
 
-def _restore(kind: Any, value: Any, matrices: dict[str, Array]) -> Any:
+def _restore(kind: Any, value: Any, matrices: dict[str, Array], folder: Path) -> Any:
+    """Takes each matrix that it uses out of `matrices`."""
     origin, parts = get_origin(kind), get_args(kind)
     if kind == Array:
-        return matrices[value["matrix"]].reshape(value["shape"]).astype(value["type"])
-    if value is None and type(None) in parts:
-        return None
+        return matrices.pop(value["matrix"]).reshape(value["shape"]).astype(value["type"])
+    if kind is bytes:
+        with open_input(folder / Path(value["file"]).name) as stream:
+            if zlib.crc32(data := stream.read()) != value["checksum"]:
+                raise InputError(f"{value['file']} is not the file that it describes")
+        return data
     if type(None) in parts:
-        return _restore(parts[0], value, matrices)
+        return None if value is None else _restore(parts[0], value, matrices, folder)
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        # A field that a later release added takes its default.
-        present = (field for field in dataclasses.fields(kind) if field.name in value)
-        return kind(**{field.name: _restore(field.type, value[field.name], matrices) for field in present})
+        if missing := [field.name for field in dataclasses.fields(kind) if field.name not in value]:
+            raise InputError(f"'{missing[0]}' is missing; was the file cut short?")
+        return kind(**{f.name: _restore(f.type, value[f.name], matrices, folder) for f in dataclasses.fields(kind)})
     if origin is dict:
-        return {name: _restore(parts[1], item, matrices) for name, item in value.items()}
+        return {name: _restore(parts[1], item, matrices, folder) for name, item in value.items()}
     if origin in (list, tuple):
-        return origin(_restore(parts[0], item, matrices) for item in value)
+        return origin(_restore(parts[0], item, matrices, folder) for item in value)
+    if not isinstance(value, (int, float) if kind is float else kind):
+        raise InputError(f"expected {kind.__name__}, not {value!r}")
     return kind(value)
 
 
-def load_model(folder: Path, *kinds: type[Model], hint: str = "") -> Model:
-    """The model in `folder`, which must be of one of the given kinds."""
+def read_description(folder: Path, hint: str = "") -> dict[str, Any]:
     path = folder / "model.yaml"
     if not path.is_file():
         raise InputError(f"{folder} is not a model folder: it has no model.yaml{hint}")
-    content, wanted = read_yaml(path), {kind.__name__: kind for kind in kinds}
+    content = read_yaml(path)
     if (version := content.get("format_version")) != FORMAT_VERSION:
         raise InputError(f"{path}: format_version is {version}, but this release reads {FORMAT_VERSION}")
+    if not path.read_bytes().endswith(b"\n"):
+        raise InputError(f"{path}: the last line has no end; was the file cut short?")
+    return content
+
+
+def load_model(folder: Path, *kinds: type[Model], hint: str = "", content: dict[str, Any] | None = None) -> Model:
+    """The model in `folder`, which must be of one of the given kinds. `content` saves reading model.yaml again."""
+    path, wanted = folder / "model.yaml", {kind.__name__: kind for kind in kinds}
+    content = content or read_description(folder, hint)
     if str(content.get("kind")) not in wanted:
         raise InputError(f"{path}: the model's kind is {content.get('kind')}, not {' or '.join(wanted)}{hint}")
     matrices = dict(read_table(f"ark:{folder}/model.ark", MATRIX))
     if _checksum(matrices) != content.get("checksum"):
         raise InputError(f"{folder}: model.ark is damaged, or does not belong to model.yaml")
     try:
-        return _restore(wanted[content["kind"]], content, matrices)
+        model = _restore(wanted[content["kind"]], content, matrices, folder)
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise InputError(f"{path}: the model is damaged ({error})") from None
+    if matrices:
+        raise InputError(f"{path}: the model is damaged (nothing describes {min(matrices)}; was the file cut short?)")
+    return model

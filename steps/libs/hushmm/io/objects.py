@@ -113,7 +113,10 @@ def _read_binary_floats(stream: IO[bytes]) -> Array:
     if not (size := _checked(rows, columns)):
         return np.zeros((0, 0), np.float32)
     body = read_exactly(stream, {b"CM": size + 8 * columns, b"CM2": 2 * size, b"CM3": size}[token])
-    from kaldiio.matio import read_matrix_or_vector
+    try:
+        from kaldiio.matio import read_matrix_or_vector
+    except ImportError:
+        raise InputError("a compressed matrix needs kaldiio, which the extra 'recipes' installs") from None
 
     with np.errstate(all="ignore"):
         return np.array(read_matrix_or_vector(io.BytesIO(BINARY + token + b" " + header + body)), "f", order="C")

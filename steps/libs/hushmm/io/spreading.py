@@ -16,7 +16,7 @@ from hushmm.io.models import load_model, save_model
 from hushmm.io.objects import FEATURES, INT_VECTOR, WORDS
 from hushmm.io.tables import read_table, write_table
 
-RUNNER_VARIABLE = "HUSHMM_CMD"  # run.sh exports its --cmd here
+RUNNER_VARIABLE = "HUSHMM_CMD"  # run.sh's jobs find its --cmd here
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,12 @@ class Jobs:
         save_model(self.folder / "request", request)
         steps = Path(sys.argv[0]).parent
         runner = shlex.split(os.environ.get(RUNNER_VARIABLE, "")) or [str(steps / ".." / "utils" / "run.py")]
-        job = [self.folder / "JOB.log", steps / "accumulate.py", self.folder / "request", self.folder / "JOB"]
+        job = [
+            self.folder / "accumulate.JOB.log",
+            steps / "accumulate.py",
+            self.folder / "request",
+            self.folder / "JOB",
+        ]
         if subprocess.run([*runner, f"JOB=1:{self.count}", *map(str, job)], check=False).returncode:
             raise InputError("a job of the training failed")
         parts = (load_model(share, Counts) for share in self.shares)

@@ -4,7 +4,6 @@ import fcntl
 import hashlib
 import json
 import os
-import re
 import shutil
 import stat
 from collections.abc import Iterator
@@ -13,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from hushmm.base import InputError
-from hushmm.io.audio import AUDIO_SUFFIXES
+from hushmm.io.media.formats import FORMATS
+from hushmm.io.ownership import named_paths
 from hushmm.io.streams import write_text
 from hushmm.io.tables import read_mapping
 from hushmm.io.validation import table_paths
@@ -91,15 +91,14 @@ def fingerprint(path: Path) -> str:
     digest = hashlib.sha256()
     if (path / "wav.scp").is_file():
         files = table_paths(path)
-        for entry in read_mapping(path / "wav.scp").values():  # a command's files are among its words
-            names = {entry, entry.rpartition(":")[0], *re.findall(r"""(?<=").*?(?=")|(?<=').*?(?=')|\S+""", entry)}
-            files += [Path(name) for name in sorted(names) if os.path.isfile(name)]
+        for entry in read_mapping(path / "wav.scp").values():
+            files += [Path(name) for name in sorted(named_paths(entry)) if os.path.isfile(name)]
     else:
         files = sorted(path.rglob("*")) if path.is_dir() else [path]
     for file in files:
         status = file.stat()
         if stat.S_ISREG(status.st_mode):
-            bulk = file.suffix.lower() in AUDIO_SUFFIXES or status.st_size > 1 << 24
+            bulk = file.suffix.lower() in FORMATS or status.st_size > 1 << 24
             digest.update(file.name.encode())
             digest.update(f"{status.st_size} {status.st_mtime_ns}".encode() if bulk else file.read_bytes())
     return digest.hexdigest()

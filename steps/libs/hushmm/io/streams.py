@@ -3,21 +3,38 @@
 import gzip
 import os
 import re
-import subprocess
+import stat
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
 
 from hushmm.base import InputError
+from hushmm.parallel import UNFINISHED
 
 _CHUNK_BYTES = 1 << 24
 
 
 @contextmanager
+def os_errors(what: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"{what}: {error.strerror or error}") from None
+
+
+def has_offset(name: str | Path) -> bool:
+    return isinstance(name, str) and bool(re.fullmatch(r".*:\d{1,18}", name))
+
+
+@contextmanager
 def _pipe(command: str, writing: bool) -> Iterator[IO[bytes]]:
+    import subprocess
+
     process = subprocess.Popen(
         ["bash", "-o", "pipefail", "-c", command],
         stdin=subprocess.PIPE if writing else None,
@@ -29,6 +46,10 @@ def _pipe(command: str, writing: bool) -> Iterator[IO[bytes]]:
         stream.close()
     except BrokenPipeError:
         raise InputError(f"the command '{command}' stopped reading, with status {process.wait()}") from None
+    except InputError:
+        # Bad or missing output is the command's fault if it failed, unless that was for losing its reader.
+        if writing or stream.read(1) or not process.wait():
+            raise
     finally:
         with suppress(BrokenPipeError):
             stream.close()
@@ -49,8 +70,9 @@ def open_input(name: str | Path) -> Iterator[IO[bytes]]:
             with _pipe(name.rstrip()[:-1].strip(), writing=False) as stream:
                 yield stream
             return
-        if match := re.fullmatch(r"(.*):(\d{1,18})", name):
-            name, offset = match[1], int(match[2])
+        if has_offset(name):
+            name, _, digits = name.rpartition(":")
+            offset = int(digits)
     try:
         with (gzip.open if str(name).endswith(".gz") else open)(name, "rb") as file:
             if offset:
@@ -62,30 +84,54 @@ def open_input(name: str | Path) -> Iterator[IO[bytes]]:
         raise InputError(f"cannot read {name}: {error}") from None
 
 
+def _temporary_name(path: Path, process: int) -> Path:
+    return path.with_name(f".{process}.{path.name[-40:]}.part")
+
+
+def remove_unfinished(targets: Iterable[Path]) -> None:
+    """What killed processes had written of these files."""
+    targets = {target.resolve() for target in targets}
+    endings = {(target.parent, _temporary_name(target, 0).name.removeprefix(".0")) for target in targets}
+    for folder in {target.parent for target in targets}:
+        for path in folder.glob(".*.part"):
+            if (folder, path.name[1:].lstrip("0123456789")) in endings:
+                path.unlink(missing_ok=True)
+
+
 @contextmanager
 def published(path: Path) -> Iterator[Path]:
     """A temporary name to write to. It becomes `path` only if the block ends well."""
     if path.exists() and not path.is_file():  # such as /dev/null, which a rename would replace
-        yield path
+        with os_errors(f"cannot write {path}"):
+            yield path
         return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{os.getpid()}.{path.name[-60:]}.part")
+    real = path.resolve()
+    UNFINISHED.add(temporary := _temporary_name(real, os.getpid()))
     try:
-        yield temporary
-        temporary.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+        with os_errors(f"cannot write {path}"):
+            real.parent.mkdir(parents=True, exist_ok=True)
+            old = real.stat() if real.exists() else None
+            temporary.touch(0o600 if old else 0o666)  # what replaces a private file is never readable by others
+            yield temporary
+            if old:
+                with suppress(PermissionError):
+                    os.chown(temporary, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
+                with suppress(PermissionError):
+                    temporary.chmod(stat.S_IMODE(old.st_mode))
+            temporary.replace(real)
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
+        UNFINISHED.discard(temporary)
 
 
 @contextmanager
 def open_output(name: str | Path) -> Iterator[IO[bytes]]:
     """A Path is always a plain file. A string may also be `-` or `| command`."""
     if name == "-":
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        with os_errors("cannot write standard output"):
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
     elif isinstance(name, str) and name.startswith("|"):
         with _pipe(name[1:].strip(), writing=True) as stream:
             yield stream

@@ -15,11 +15,12 @@ import numpy as np
 
 from hushmm.base import Array, InputError, blame
 from hushmm.io.objects import FEATURES, Codec, Value
-from hushmm.io.streams import decode, fields, open_input, open_output, read_lines
+from hushmm.io.streams import decode, fields, open_input, open_output, os_errors, read_lines
 
 _READ_FLAGS = {"ark", "scp", "s", "cs", "o", "p", "bg", "ns", "ncs", "no", "np", "t", "b"}
 _WRITE_FLAGS = {"ark", "scp", "t", "b", "f", "nf", "p"}
 _MAX_KEY_BYTES = 4096
+_ROW_OVERSHOOT = 3  # as in Kaldi: ranges are made from times, which give a few frames too many
 
 
 def is_specifier(text: str) -> bool:
@@ -61,9 +62,11 @@ def _select(matrix: Any, ranges: str) -> Any:
         if text != ":":
             match = re.fullmatch(r"(\d+):(\d+)", text)
             shape = getattr(matrix, "shape", ())
-            if not match or axis >= len(shape) or not int(match[1]) <= int(match[2]) < shape[axis]:
+            size = shape[axis] if axis < len(shape) else 0
+            first, last = map(int, match.groups()) if match else (size, size)
+            if not (first < size and first <= last < size + (_ROW_OVERSHOOT if axis == 0 else 0)):
                 raise InputError(f"the range [{ranges}] does not fit the shape {shape}")
-            matrix = matrix.take(range(int(match[1]), int(match[2]) + 1), axis)
+            matrix = matrix.take(range(first, min(last + 1, size)), axis)
     return matrix
 
 
@@ -80,10 +83,15 @@ def read_object(name: str | Path, codec: Codec[Value]) -> Value:
         return codec.read(stream)
 
 
-def read_table(rspecifier: str, codec: Codec[Value]) -> Iterator[tuple[str, Value]]:
+def parse_rspecifier(rspecifier: str) -> tuple[list[str], str]:
     flags, name = _parse(rspecifier, _READ_FLAGS)
     if {"ark", "scp"} <= set(flags):
         raise InputError(f"'{rspecifier}': a table is read from ark or from scp, not both")
+    return flags, name
+
+
+def read_table(rspecifier: str, codec: Codec[Value]) -> Iterator[tuple[str, Value]]:
+    flags, name = parse_rspecifier(rspecifier)
     if "scp" in flags:
         for key, target in read_mapping(name).items():
             try:
@@ -179,12 +187,16 @@ class Spool(Mapping[str, Array]):
 
     def __init__(self, entries: Iterable[tuple[str, Array]]) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
-        places = {}
+        self._places: dict[str, tuple[int, tuple[int, ...], np.dtype[Any]]] = {}
         for key, values in entries:
-            places[key] = (self._file.tell(), values.shape, values.dtype)
+            self.add(key, values)
+        self._places = dict(sorted(self._places.items()))
+
+    def add(self, key: str, values: Array) -> None:
+        self._places[key] = (self._file.tell(), values.shape, values.dtype)
+        with os_errors(f"cannot keep a copy in {tempfile.gettempdir()}"):
             self._file.write(values.tobytes())
-        self._file.flush()
-        self._places = dict(sorted(places.items()))
+            self._file.flush()
 
     def only(self, keys: Iterable[str]) -> "Spool":
         view = copy.copy(self)

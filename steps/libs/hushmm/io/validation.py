@@ -1,6 +1,9 @@
 """Checking a data directory against Kaldi's rules, and keeping only what is consistent."""
 
-from collections.abc import Iterable, Iterator
+import codecs
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
@@ -8,7 +11,7 @@ from hushmm.base import InputError
 from hushmm.io.datadir import Tables, invert, parse_segment
 from hushmm.io.streams import fields, read_lines
 
-_UTTERANCE_TABLES = ("text", "segments", "feats.scp")  # and utt2*
+_UTTERANCE_TABLES = ("text", "segments", "feats.scp", "vad.scp")  # and utt2*
 _RESERVED_WORDS = {"<s>", "</s>", "#0"}
 _SHOWN = 10
 
@@ -42,6 +45,35 @@ def line_fault(name: str, value: str) -> str:
     return "" if value else "nothing follows the key"
 
 
+def _is_between(value: str, low: float, high: float) -> bool:
+    return bool(re.fullmatch(r"\+?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", value)) and low < float(value) < high
+
+
+_DURATION = (lambda value: _is_between(value, 0, math.inf), "a number of seconds above 0")
+_WARP = (lambda value: _is_between(value, 0.5, 1.5), "a factor between 0.5 and 1.5")
+_KALDI_VALUES: dict[str, tuple[Callable[[str], object], str]] = {
+    "spk2gender": (lambda value: value in ("m", "f"), "m or f"),
+    "utt2dur": _DURATION,
+    "reco2dur": _DURATION,
+    "utt2num_frames": (lambda value: value.isdecimal() and int(value), "a whole number above 0"),
+    "spk2warp": _WARP,
+    "utt2warp": _WARP,
+    "reco2file_and_channel": (lambda value: fields(value)[1:] in (["A"], ["B"], ["1"]), "a file name, and A or B"),
+    "wav.scp": (lambda value: not value.startswith("~"), "a path without ~, which Kaldi does not expand"),
+    "segments": (
+        lambda value: len(fields(value)) == 3 and float(fields(value)[2]) > 0,
+        "a recording, a start and a real end; fix_data_dir.py fills in an end of -1",
+    ),
+    "text": (lambda value: value.replace("\t", " ").isprintable(), "only printable characters and plain spaces"),
+}
+
+
+def kaldi_fault(name: str, value: str) -> str:
+    """Why Kaldi's validate_data_dir.sh would refuse a value that hushmm can read; empty if it would not."""
+    is_valid, wanted = _KALDI_VALUES.get(name, (lambda value: True, ""))
+    return "" if is_valid(value) else f"expected {wanted}"
+
+
 def keys_by_kind(tables: Tables, utterances: Iterable[str]) -> dict[str, set[str]]:
     """The given utterances, with the speakers and recordings that they use."""
     kept, speakers, segments = set(utterances), tables.get("utt2spk", {}), tables.get("segments", {})
@@ -65,8 +97,19 @@ def subset(tables: Tables, utterances: Iterable[str]) -> Tables:
     }
 
 
+def _bytes_fault(path: Path) -> str:
+    data = path.read_bytes()
+    if data.startswith(codecs.BOM_UTF8):
+        return "it starts with a byte order mark"
+    if b"\r" in data:
+        return "its lines end in CR"
+    if data and not data.endswith(b"\n"):
+        return "its last line has no end"
+    return "it has a blank line" if re.search(rb"(^|\n)[ \t]*\n", data) else ""
+
+
 def find_faults(folder: Path, ordered: bool) -> Iterator[str]:
-    """Each fault with its line. `ordered` adds what only Kaldi's tools need: sorting and spk2utt."""
+    """Each fault with its line. `ordered` adds what only Kaldi's tools need, such as sorting and spk2utt."""
     tables: Tables = {}
     lines: dict[tuple[str, str], str] = {}
     for path in table_paths(folder):
@@ -75,9 +118,13 @@ def find_faults(folder: Path, ordered: bool) -> Iterator[str]:
         for place, line in read_lines(path):
             key, value = (*fields(line, 1), "")[:2]
             fault = "the key appears twice" if key in table else line_fault(path.name, value)
-            if fault := fault or ("not in sorted order" if ordered and key < last else ""):
+            if ordered and not fault:
+                fault = "not in sorted order" if key < last else kaldi_fault(path.name, value)
+            if fault:
                 yield f"{place}: {fault}: {line}"
             table[key], lines[path.name, key], last = value, f"{place}: {line}", key
+        if ordered and (fault := _bytes_fault(path)):
+            yield f"{path}: {fault}, which Kaldi cannot take; fix_data_dir.py mends that"
     master = "segments" if "segments" in tables else "wav.scp"
     if not tables[master]:
         yield f"{folder / master} is empty"
@@ -87,8 +134,9 @@ def find_faults(folder: Path, ordered: bool) -> Iterator[str]:
         if name != "spk2utt":
             for key in sorted(expected[kind] - set(table)):
                 yield f"{folder / name}: no line for the {kind} '{key}'"
-            if kind == "utterance":
-                yield from (f"{lines[name, key]}: not in {master}" for key in table if key not in expected[kind])
+            if kind == "utterance" or ordered:
+                unused = f"not in {master}" if kind == "utterance" else f"no utterance has this {kind}"
+                yield from (f"{lines[name, key]}: {unused}" for key in table if key not in expected[kind])
     if ordered:
         yield from _speaker_faults(folder, tables, lines)
 
@@ -99,9 +147,12 @@ def _speaker_faults(folder: Path, tables: Tables, lines: dict[tuple[str, str], s
         return
     if {name: fields(keys) for name, keys in tables.get("spk2utt", {}).items()} != invert(tables["utt2spk"]):
         yield f"{folder / 'spk2utt'} is not the inverse of utt2spk"
-    for (_, speaker), (key, following) in pairwise(sorted(tables["utt2spk"].items())):
+    for (previous, speaker), (key, following) in pairwise(sorted(tables["utt2spk"].items())):
         if following < speaker:
-            yield f"{lines['utt2spk', key]}: speakers are out of order; start each utterance id with its speaker"
+            advice = "start each utterance id with its speaker"
+            if previous.startswith(speaker) and key.startswith(following):
+                advice = f"pad the speaker ids to one width ({following} sorts before {speaker}), or join with '-'"
+            yield f"{lines['utt2spk', key]}: speakers are out of order; {advice}"
 
 
 def require_consistent(folder: Path, ordered: bool = False) -> None:

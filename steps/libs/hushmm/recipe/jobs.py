@@ -1,5 +1,6 @@
 """Kaldi's job convention, `$cmd [options] [JOB=1:N] log command...`, as both runners need it."""
 
+import math
 import re
 import shlex
 from collections.abc import Callable
@@ -9,6 +10,8 @@ from pathlib import Path
 from hushmm.base import InputError, reported
 
 _TAIL_LINES = 15
+_JOB_RANGE = re.compile(r"(\w+)=(\d+)(?::(\d+))?")
+_BARE_FLAGS = ("--exclusive", "--requeue", "--no-requeue", "--oversubscribe", "--contiguous", "--no-kill", "-V")
 _ENDING = re.compile(r"# Ended \(code (\d+)\)")
 
 
@@ -62,15 +65,38 @@ exit $code
             raise InputError("\n".join([summary, f"The end of {self.log(failed[0])}{fate}:", *tail]))
 
 
+def _take_option(words: list[str]) -> tuple[str, str, list[str]]:
+    """One of `--name value`, `--name=value`, `-n value`, `-nvalue` and a bare flag; and the words that are left."""
+    name, equals, value = words[0].partition("=")
+    if not words[0].startswith("--") and len(words[0]) > 2:
+        return words[0][:2], words[0][2:], words[1:]
+    if equals or name in _BARE_FLAGS or words[1].startswith(("--", "JOB=")):
+        return name, value, words[1:]
+    return name, words[1], words[2:]
+
+
+def _larger_memory(*sizes: str) -> str:
+    """A step's own need must not lower what the user asked for, nor the other way round."""
+
+    def megabytes(size: str) -> float:
+        if not (match := re.fullmatch(r"(\d+\.?\d*)([KMGT]?)B?", size.upper())):
+            raise InputError(f"--mem needs a size such as 4G, not '{size}'")
+        return float(match[1]) * 1024 ** ("KMGT".index(match[2] or "M") - 1) or math.inf  # 0 is a whole node's
+
+    return max(filter(None, sizes), key=megabytes, default="")
+
+
 def parse_jobs(words: list[str]) -> JobArray:
-    options, variable, numbers = {}, "", range(1, 2)
+    options: dict[str, str] = {}
+    variable, numbers = "", range(1, 2)
     while len(words) > 1:
-        if match := re.fullmatch(r"(\w+)=(\d+)(?::(\d+))?", words[0]):
+        if match := _JOB_RANGE.fullmatch(words[0]):
             variable, numbers, words = (match[1], range(int(match[2]), int(match[3] or match[2]) + 1), words[1:])
             if not numbers or numbers.start < 1:
                 raise InputError(f"invalid job range {match[0]}; jobs count from 1")
         elif words[0].startswith("-"):
-            options[words[0]], words = words[1], words[2:]
+            name, value, words = _take_option(words)
+            options[name] = _larger_memory(options.get(name, ""), value) if name == "--mem" else value
         else:
             break
     if len(words) < 2:

@@ -1,6 +1,7 @@
 """Deciding which planned calls must run, and handing them to jobs."""
 
 import json
+import os
 import runpy
 import shlex
 import shutil
@@ -9,6 +10,7 @@ import time
 from pathlib import Path
 
 from hushmm.base import InputError
+from hushmm.io.spreading import RUNNER_VARIABLE
 from hushmm.io.stamps import clone, forget, locked, read_stamp, reset, settle, write_stamp
 from hushmm.io.streams import write_text
 from hushmm.recipe.experiment import Experiment
@@ -46,12 +48,15 @@ def pending_tasks(run: Experiment, stage: int, stop_stage: int, force: bool) -> 
     return stale
 
 
-def write_jobs(tasks: list[Task], folder: Path, num_jobs: int) -> None:
-    """Write <stage>.<script>.<job>.json, sharing each script's calls among at most `num_jobs` jobs."""
+def write_jobs(tasks: list[Task], folder: Path, num_jobs: int, runner: str) -> None:
+    """Write stage<N>.<script>.<job>.json, sharing each script's calls among at most `num_jobs` jobs.
+
+    They name the runner for trainers that start jobs of their own, since a scheduler may pass no environment on.
+    """
     shutil.rmtree(folder, ignore_errors=True)
     batches: dict[str, list[Task]] = {}
     for task in tasks:
-        batches.setdefault(f"{task.stage}.{Path(task.command[0]).stem}", []).append(task)
+        batches.setdefault(f"stage{task.stage}.{Path(task.command[0]).stem}", []).append(task)
     for name, batch in batches.items():
         for job in range(min(num_jobs, len(batch))):
             calls = [
@@ -67,12 +72,13 @@ def write_jobs(tasks: list[Task], folder: Path, num_jobs: int) -> None:
                 }
                 for task in batch[job::num_jobs]
             ]
-            write_text(folder / f"{name}.{job + 1}.json", json.dumps(calls))
+            write_text(folder / f"{name}.{job + 1}.json", json.dumps({"runner": runner, "calls": calls}))
 
 
 def run_calls(job_file: Path) -> None:
     """Run a job's calls in this one process, which saves starting Python for each condition."""
-    calls = json.loads(job_file.read_bytes())
+    job = json.loads(job_file.read_bytes())
+    calls, os.environ[RUNNER_VARIABLE] = job["calls"], job["runner"]
     for number, call in enumerate(calls, 1):
         folder, stamp, started = Path(call["folder"]), call["stamp"], time.monotonic()
         print(f"# {shlex.join(stamp['command'])}\n{folder} ({number} of {len(calls)})", flush=True)

@@ -1,28 +1,30 @@
 """Recognising a noisy recording from its audio alone: the systems pmc, vts and robust."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from hushmm.base import Array, Options, option
+from hushmm.base import Array, InputError, Options, option
 from hushmm.compensation.environment import EnvironmentOptions, first_guess, fit_environment
 from hushmm.compensation.vocal_tract import warped
 from hushmm.compensation.vts import Environment, compensate, expand
 from hushmm.hmm.gaussians import Mixtures
 from hushmm.recognition.decoder import DecodeOptions, Decoder, Hypothesis
+from hushmm.recognition.evidence import beats_silence, beats_unsteady_noise
+from hushmm.recognition.levels import levelled, parts_by_noise
 from hushmm.recognition.model import SILENCE_STATES, Recogniser
+from hushmm.recognition.pieces import pieces
 from hushmm.recognition.state_network import StateNetwork
 from hushmm.signal.mfcc import MfccOptions, add_deltas, dct_matrices, mel_energies, mel_to_mfcc
 from hushmm.signal.mixing import REFERENCE_LEVEL_DB, at_level, seeded
 from hushmm.signal.noises import coloured_noise
-from hushmm.signal.resampling import resample
+from hushmm.signal.resampling import check_rate, resample_blocks
 
 # A faint rumble, relative to the recording, masks what leaks into bands that a filter has emptied.
 _MASK_DB, _MASK_SHAPE = -25, {200.0: 0.0, 1200.0: -33.0}
 _PIECE_SECONDS = 15
-_EVIDENCE_FRAMES = 8
 _MOST_DISSENT = 20.0  # log score; in bursts of noise the Gaussians are sure and wrong, and would overrule the network
 
 
@@ -49,6 +51,14 @@ class BlindRecogniser:
     decoding: DecodeOptions = DecodeOptions()  # noqa: RUF009
     network: StateNetwork | None = None
 
+    def check(self) -> None:
+        """That the options, which a user may have edited, still describe the arrays."""
+        check_rate(self.features.sample_frequency)
+        if self.features.num_ceps * (self.recogniser.delta_order + 1) != self.recogniser.mixtures.dim:
+            raise InputError("the features do not fit the Gaussians")
+        if self.network and self.network.bands.framing() != self.features.framing():
+            raise InputError("the features' rate and frames do not fit the network's")
+
 
 class Word(NamedTuple):
     text: str
@@ -63,12 +73,6 @@ def with_pure_silence(clean: Mixtures) -> Mixtures:
     return replace(clean, means=means)
 
 
-def evidence(found: Hypothesis, scores: Array) -> float:
-    """By how much the clearest word beats silence in its best frames. Words found in pure noise are all faint."""
-    margins = scores[np.arange(len(found.pdfs)), found.pdfs] - scores[: len(found.pdfs), :SILENCE_STATES].max(axis=1)
-    return max((float(np.sort(margins[first:end])[-_EVIDENCE_FRAMES:].mean()) for first, end in found.spans), default=0)
-
-
 class _Voice(NamedTuple):
     """The clean Gaussians at one vocal tract length."""
 
@@ -80,6 +84,7 @@ class _Voice(NamedTuple):
 
 class Transcriber:
     def __init__(self, model: BlindRecogniser) -> None:
+        model.check()
         self._model, self._framing = model, model.features.framing()
         self._matrices, self._decode = dct_matrices(model.features), Decoder(model.recogniser, model.decoding)
         mixtures = model.recogniser.mixtures
@@ -97,22 +102,38 @@ class Transcriber:
         mask = coloured_noise(1 << 16, self._framing.rate, _MASK_SHAPE, seeded("mask"))
         self._mask = at_level(mask, REFERENCE_LEVEL_DB + _MASK_DB).astype("f")
 
-    def __call__(self, samples: Array, rate: int) -> list[Word]:
-        """The words in mono float audio at any rate and level."""
-        samples, shift = resample(samples, rate, self._framing.rate), self._framing.shift
-        runs = samples[: len(samples) // shift * shift].reshape(-1, shift)
-        period, words = shift / self._framing.rate, []
-        for places in _pieces(runs, round(_PIECE_SECONDS / period)):
-            piece = runs[places].ravel()
-            if len(piece) >= self._framing.length:
-                found = self._recognise(at_level(piece - piece.mean(), REFERENCE_LEVEL_DB))
-                for text, (first, end) in zip(found.words, found.spans, strict=True):
-                    start, stop = int(places[first]), int(places[end - 1]) + 1
-                    words.append(Word(text, start * period, (stop - start) * period))
+    def __call__(self, blocks: Iterable[Array], rate: int) -> list[Word]:
+        """The words in blocks of mono float audio, at any rate and level."""
+        shift, words = self._framing.shift, []
+        period = shift / self._framing.rate
+        for places, runs in pieces(
+            resample_blocks(blocks, rate, self._framing.rate), shift, round(_PIECE_SECONDS / period)
+        ):
+            rows, found = self._recognise(levelled(runs))
+            for text, (first, end) in zip(found.words, found.spans, strict=True):
+                start, stop = int(places[rows[first]]), int(places[rows[end - 1]]) + 1
+                words.append(Word(text, start * period, (stop - start) * period))
         return words
 
-    def _recognise(self, samples: Array) -> Hypothesis:
+    def _recognise(self, runs: Array) -> tuple[Array, Hypothesis]:
+        """The rows that were decoded, and their words. Parts are scored apart and searched together."""
+        parts = [(rows, self._scores(runs[rows])) for rows in parts_by_noise(runs) if len(rows)]
+        spoken = [(rows, *scored) for rows, scored in parts if scored]
+        if not spoken:
+            return np.zeros(0, int), Hypothesis([], [], np.zeros(0, int))
+        if len(spoken) == 1:
+            rows, scores, found = spoken[0]
+            return rows, found or self._decode(scores)
+        rows = np.concatenate([rows[: len(scores)] for rows, scores, _ in spoken])
+        order = np.argsort(rows)
+        return rows[order], self._decode(np.vstack([scores for _, scores, _ in spoken])[order])
+
+    def _scores(self, runs: Array) -> tuple[Array, Hypothesis | None] | None:
+        """Frame scores of audio in one noise, with their best path if that is known. None if there is no speech."""
+        if runs.size < self._framing.length:
+            return None
         model, options = self._model, self._model.compensation
+        samples = at_level(runs.ravel() - runs.mean(), REFERENCE_LEVEL_DB)
         energies = mel_energies(samples + np.resize(self._mask, len(samples)), model.features, self._framing)
         features = add_deltas(mel_to_mfcc(energies, model.features), model.recogniser.delta_order)
         voice, guess = self._likeliest_voice(features)
@@ -127,13 +148,16 @@ class Transcriber:
         else:
             scores = model.network.log_posteriors(samples, voice.warp) - options.prior_scale * model.network.log_priors
         found, weight = self._decode(scores), options.network_weight
-        if evidence(found, scores) <= options.min_evidence:
-            return Hypothesis([], [], np.zeros_like(found.pdfs))
+        if not beats_silence(found, scores, options.min_evidence):
+            return None
+        checked = model.network is None and options.min_evidence > 0  # a network has learned what bursts are
+        if checked and not beats_unsteady_noise(found, scores, features, samples, self._framing):
+            return None
         if 0 < weight < 1:
             second = gaussian_scores(voice.coarse, found.pdfs)
             second = np.maximum(second, second.max(axis=1, keepdims=True) - _MOST_DISSENT)
-            return self._decode(weight * scores + (1 - weight) * second)
-        return found
+            return weight * scores + (1 - weight) * second, None
+        return scores, found
 
     def _likeliest_voice(self, features: Array) -> tuple[_Voice, Environment]:
         """The voice, and the rough environment that it was chosen in."""
@@ -145,18 +169,3 @@ class Transcriber:
             return float(expand(voice.anything, guess, self._matrices, rough).mixtures.log_likelihoods(frames).sum())
 
         return max(self._voices, key=fit) if len(self._voices) > 1 else self._voices[0], guess
-
-
-def _pieces(runs: Array, longest: int) -> Iterator[Array]:
-    """The row numbers of each piece of (runs, shift) samples. Each piece gets its own environment.
-
-    Cuts fall in the quietest places. Digital silence is left out, or it would be taken for the noise.
-    """
-    places = np.flatnonzero(np.ptp(runs, axis=1) > 0)
-    loudness, start = np.log(np.einsum("ij,ij->i", runs, runs)[places] + 1e-30), 0
-    while len(places) - start > longest:
-        window = loudness[start + longest // 3 : min(start + longest, len(places) - longest // 4)]
-        end = start + longest // 3 + 10 + int(np.argmin(np.convolve(window, np.ones(21), "valid")))
-        yield places[start:end]
-        start = end
-    yield places[start:]

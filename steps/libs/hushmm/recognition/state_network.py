@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from hushmm.base import Array, InputError, Options, option
+from hushmm.mixer.mixtures import Conditions, Mixer, talkers
 from hushmm.network.layers import Network, log_softmax, random_network
 from hushmm.network.trainer import Batch, TrainingOptions, cross_entropy, train_network
 from hushmm.recognition.model import SILENCE_STATES
-from hushmm.signal.augmentation import Scenery, active_power, at_speed, gain_of, talkers, wander
 from hushmm.signal.mfcc import MfccOptions, band_warp, power_to_mel
 from hushmm.signal.mixing import seeded
-from hushmm.signal.stft import Framing, inner_spectra, power_of
+from hushmm.signal.resampling import at_speed
+from hushmm.signal.stft import Framing, frame_spectra, inner_spectra, power_of, split_frames
 
 _STRIDE = 2  # frames in each of the network's rows
 _BATCH_FRAMES = 1400
@@ -56,23 +57,16 @@ def network_inputs(spectra: Array, bands: MfccOptions, warp: float = 1.0) -> Arr
 
 class _Examples:
     def __init__(
-        self,
-        audio: Mapping[str, Array],
-        alignments: Mapping[str, Array],
-        scenery: Scenery,
-        options: StateNetworkOptions,
+        self, audio: Mapping[str, Array], alignments: Mapping[str, Array], mixer: Mixer, options: StateNetworkOptions
     ) -> None:
         self._audio, self._alignments, self._keys = audio, alignments, sorted(alignments)
-        self._scenery, self._options = scenery, options
+        self._mixer, self._options = mixer, options
 
-    def _speech(self, rng: np.random.Generator) -> tuple[Array, Array]:
-        """An utterance at another speed and tempo, with its pauses shortened, and now and then cut down."""
-        key = self._keys[rng.integers(len(self._keys))]
-        samples, speed = at_speed(self._audio[key], np.exp(self._options.speed_range * rng.triangular(-1, 0, 1)))
-        spectra = self._scenery.spectra(samples)
+    def _frames(self, key: str, speed: float, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Frames and their labels at another tempo, with the pauses shortened, and now and then cut down."""
         slowest, fastest = np.log(self._options.tempos)
         tempo = np.exp(np.interp(rng.triangular(-1, 0, 3), [-1, 0, 3], [slowest, 0, fastest]))
-        frames = np.arange(0, len(spectra), tempo).astype(int)
+        frames = np.arange(0, count, tempo).astype(int)
         labels = self._alignments[key].take(np.rint((frames + 1) * speed - 1).astype(int), mode="clip")
         silent = labels < SILENCE_STATES
         pauses = np.cumsum(np.diff(silent, prepend=False) & silent)
@@ -81,31 +75,24 @@ class _Examples:
         length = rng.integers(40, 200) if rng.random() < 0.15 else _EXAMPLE_FRAMES
         kept = kept[rng.integers(max(len(kept) - length, 0) + 1) :][:length]
         kept = kept[: len(kept) - len(kept) % _STRIDE]
-        return spectra[frames[kept]], labels[kept]
+        return frames[kept], labels[kept]
 
-    def _mixture(self, speech: Array, labels: Array, rng: np.random.Generator) -> tuple[Array, Array]:
-        options, scenery, count = self._options, self._scenery, len(speech)
-        speech *= scenery.colour(options.channel_db * rng.uniform(0, 1.5), rng)
-        speech *= gain_of(rng.uniform(0, 4) * wander(count, count / 60, rng))[:, None]
-        low, high = options.train_snrs
-        snr = rng.uniform(low, high) if rng.random() < 0.8 else rng.uniform(high, 45)
-        mixture = scenery.noise(count, rng) * (active_power(speech) / 10 ** (snr / 10)) ** 0.5
-        if rng.random() < 0.08:
-            labels = np.zeros_like(labels)
-        else:
-            mixture += speech
-        if options.channel_db and rng.random() < 0.2:
-            mixture *= scenery.band_limits(rng)
-        return mixture, labels
+    def _example(self, framing: Framing, rng: np.random.Generator) -> tuple[Array, Array]:
+        """The spectra and labels of an utterance at another speed, in noise."""
+        key = self._keys[rng.integers(len(self._keys))]
+        samples, speed = at_speed(self._audio[key], np.exp(self._options.speed_range * rng.triangular(-1, 0, 1)))
+        mixture = self._mixer(samples, rng)
+        framed = split_frames(mixture.noisy, framing)
+        frames, labels = self._frames(key, speed, len(framed), rng)
+        return frame_spectra(framed[frames], framing.window(), framing.fft_size), labels * mixture.target.any()
 
     def draw(self, bands: MfccOptions, rng: np.random.Generator) -> Batch:
         inputs, targets, size = [], [], 0
         while size < _BATCH_FRAMES:
-            speech, labels = self._speech(rng)
+            spectra, labels = self._example(bands.framing(), rng)
             size += max(len(labels), 1)
             if len(labels):
-                mixture, labels = self._mixture(speech, labels, rng)
-                inputs.append(network_inputs(mixture, bands))
+                inputs.append(network_inputs(spectra, bands))
                 targets.append(labels)
         # One size for every batch keeps both threads busy.
         return np.vstack(inputs)[: _BATCH_FRAMES // _STRIDE], cross_entropy(np.hstack(targets)[:_BATCH_FRAMES])
@@ -126,7 +113,15 @@ def train_state_network(
         raise InputError("--train-snrs and --tempos need two values, and --reaches at least one")
     length, shift = (1000 * (size + 0.5) / framing.rate for size in (framing.length, framing.shift))
     bands = MfccOptions(framing.rate, length, shift, num_ceps=1, num_mel_bins=options.num_bands)
-    examples = _Examples(audio, alignments, Scenery(framing, 1.0, noises, talkers(audio)), options)
+    conditions = Conditions(
+        options.train_snrs,
+        faint_share=0.2,
+        speechless_share=0.08,
+        telephone_share=0.2 * bool(options.channel_db),
+        channel_db=options.channel_db,
+        drift_db=4,
+    )
+    examples = _Examples(audio, alignments, Mixer(framing.rate, conditions, noises, talkers(audio)), options)
     sizes = ((_STRIDE + 2) * options.num_bands, options.width, options.reaches, _STRIDE * num_pdfs)
     network = random_network(*sizes, seeded(training.seed))
     train_network(network, lambda rng: examples.draw(bands, rng), training, report)

@@ -1,0 +1,50 @@
+"""One filter for the channels that hear the same talker, so that the talker stays in one place."""
+
+import numpy as np
+
+from hushmm.base import Array
+from hushmm.enhancement.filtering import FINE_BINS
+from hushmm.signal.morphology import sliding
+from hushmm.signal.stft import power_of
+
+REACH = 32  # frames to either side over which channels are compared
+_UNLIKE, _ALIKE = 0.6, 0.8  # correlation of their cleaned magnitudes
+_NEAR_DB, _FAR_DB = 14, 22  # a channel that is this much noisier would only spoil the other
+
+
+def _ramp(values: Array, zero: float, one: float) -> Array:
+    return np.clip((values - zero) / (one - zero), 0, 1)
+
+
+def _kinship(powers: Array, gains: Array) -> Array:
+    """From (channels, frames, bins): how far each pair of channels is to share, as (frames, channels, channels)."""
+    powers, gains = powers[..., :FINE_BINS], gains[..., :FINE_BINS]
+    cleaned = (np.sqrt(powers) * gains).transpose(1, 0, 2)
+    products = sliding(np.add, cleaned @ cleaned.mT, REACH).astype(float)
+    kept = np.diagonal(products, axis1=1, axis2=2) + 1e-60
+    removed = sliding(np.add, (powers * (1 - gains) ** 2).sum(axis=2).T, REACH)
+    snr = 10 * np.log10(kept / (removed + kept / 1000))
+    alike = _ramp(products / np.sqrt(kept[:, :, None] * kept[:, None]), _UNLIKE, _ALIKE)
+    near = _ramp(np.abs(snr[:, :, None] - snr[:, None]), _FAR_DB, _NEAR_DB)
+    return np.maximum(alike * near, np.eye(len(powers))).astype("f")
+
+
+def share(spectra: Array, gains: Array, taps: Array | None) -> tuple[Array, Array | None]:
+    """Each channel's filter becomes the mean of its kin's, weighted by power: the least-squares common filter.
+
+    Spectra and gains are (channels, frames, bins), and taps (channels, taps, frames, fine bins).
+    """
+    powers = power_of(spectra) + 1e-30
+    kinship = _kinship(powers, gains)
+
+    def pooled(values: Array) -> Array:
+        return (kinship @ values.transpose(1, 0, 2)).transpose(1, 0, 2)
+
+    weights = powers * gains
+    total = pooled(weights)
+    if taps is not None:
+        fine = np.s_[..., : taps.shape[-1]]
+        taps = (
+            np.stack([pooled(weights[fine] * tap) for tap in taps.swapaxes(0, 1)], 1) / (total[fine] + 1e-35)[:, None]
+        )
+    return total / pooled(powers), taps

@@ -1,0 +1,1 @@
+"""Reading and writing recordings of any length and format, block by block."""

@@ -1,0 +1,1 @@
+"""Random voices, rooms, channels and noises: the training examples of every network."""

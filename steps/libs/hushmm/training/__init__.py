@@ -1,0 +1,1 @@
+"""Training the denoising network. Only this package needs PyTorch."""
