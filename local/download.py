@@ -2,7 +2,7 @@
 """Fetch the public corpora that are not yet in the corpora folder. Each is verified before it gets its name.
 
 An archive that is already in that folder, under the name that an error message gives, is used instead.
-Example: local/download.py downloads fsdd an4 noisex92/volvo.wav
+Example: local/download.py downloads fsdd an4 noisex92/volvo.wav books
 """
 
 import hashlib
@@ -26,6 +26,7 @@ from hushmm.base import Array, InputError, blame
 from hushmm.cli.command import run_step
 from hushmm.io.audio import read_audio
 from hushmm.io.media.folders import audio_files
+from hushmm.io.scores import read_tsv
 from hushmm.io.streams import open_output
 from hushmm.signal.resampling import resample
 
@@ -34,6 +35,7 @@ AN4 = "https://github.com/cmusphinx/an4/archive/b567d132f43304e70a2b2eca6077f222
 SPIB = "http://spib.linse.ufsc.br/data/noise/{}.mat"
 SPEECH_COMMANDS = "https://storage.googleapis.com/download.tensorflow.org/data/speech_commands_v0.02.tar.gz"
 MAX_UNPACKED_BYTES = 1 << 30
+CONTENT_SUFFIXES = (".wav", ".flac", ".ogg", ".xhtml", ".dict")
 NOISEX_SECONDS, NOISEX_RATES = 235, (8000, 19980)
 
 # A resampled noise has no fixed checksum, so it is known by its octave levels from 100 to 3200 Hz, in dB.
@@ -129,7 +131,39 @@ def background_noise(name: str) -> Download:
     return Download(SPEECH_COMMANDS, SPEECH_COMMANDS.rpartition("/")[2], unpack, 2.3)
 
 
+def subfolder(path: str, files: int) -> Callable[[Path, Path], None]:
+    """`path` lies below the archive's one top folder. It is known by holding so many recordings or texts."""
+
+    def unpack(archive: Path, target: Path) -> None:
+        scratch = target.with_name("unpacked")
+        if zipfile.is_zipfile(archive):
+            shutil.unpack_archive(archive, scratch, "zip")
+        else:
+            with tarfile.open(archive) as content:
+                content.extractall(scratch, filter="data")
+        roots = [top / path for top in scratch.iterdir() if (top / path).is_dir()]
+        found = sum(file.suffix.lower() in CONTENT_SUFFIXES for root in roots for file in root.rglob("*"))
+        if len(roots) != 1 or found < files:
+            raise InputError(f"it holds {found} of the corpus's {files} files")
+        roots[0].rename(target)
+
+    return unpack
+
+
+def listed_corpora() -> dict[str, Download]:
+    """The large corpora, each under 1 GB."""
+    return {
+        row["folder"]: Download(
+            row["url"],
+            f"{Path(row['folder']).name}{Path(row['url']).suffix}",
+            subfolder(row["path"], int(row["files"])),
+        )
+        for row in read_tsv(Path(__file__).with_name("corpora.tsv"))
+    }
+
+
 DOWNLOADS = {
+    **listed_corpora(),
     "fsdd": Download(
         FSDD,
         "fsdd.zip",
@@ -179,7 +213,11 @@ def main(
     yes: Annotated[bool, "Fetch archives of more than 1 GB without asking."] = False,
 ) -> None:
     # What has no download is left to the caller, which knows why it wants the file.
-    names = [name for name in DOWNLOADS if any(Path(path).is_relative_to(name) for path in wanted)]
+    names = [
+        name
+        for name in DOWNLOADS
+        if any(Path(path).is_relative_to(name) or Path(name).is_relative_to(path) for path in wanted)
+    ]
     missing = [name for name in names if not (corpora / name).exists()]
     for name in {DOWNLOADS[name].archive: name for name in missing}.values():
         if DOWNLOADS[name].gigabytes and not yes and not (corpora / DOWNLOADS[name].archive).exists():

@@ -176,8 +176,9 @@ def test_output_starts_before_five_seconds_of_a_pipe_have_come(tmp_path):
     with subprocess.Popen([*HUSHMM, "enhance", "-", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdin.write(data[:first])
         process.stdin.flush()
-        assert select.select([process.stdout], [], [], 60)[0]
-        begun = os.read(process.stdout.fileno(), 1 << 20)
+        begun = b""
+        while len(begun) <= 44 and select.select([process.stdout], [], [], 30)[0] and process.poll() is None:
+            begun += os.read(process.stdout.fileno(), 1 << 20)
         output = begun + process.communicate(data[first:])[0]
     assert len(begun) > 44
     expected = library.enhance(soundfile.read(io.BytesIO(data), dtype="float32")[0], 16000)

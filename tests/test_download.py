@@ -1,7 +1,9 @@
 import functools
 import http.server
+import shutil
 import threading
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from scipy.io import savemat
 import download
 from helpers import hiss
 from hushmm.base import InputError
+from hushmm.signal.noises import coloured_noise
 
 
 @pytest.fixture
@@ -63,3 +66,29 @@ def test_a_failed_download_says_which_files_go_where(server, tmp_path):
         InputError, match=f"(?s)--corpora.*an4.zip as {tmp_path}/an4.zip.*f16.mat as {tmp_path}/f16.mat"
     ):
         download.main(tmp_path, "an4", "noisex92/f16.wav")
+
+
+def test_a_large_download_needs_consent(server, tmp_path):
+    with pytest.raises(InputError, match=r"2\.3 GB; to allow it, run: local/download.py --yes"):
+        download.main(tmp_path, "noise16k/doing_the_dishes.flac")
+    with pytest.raises(InputError, match="cannot fetch"):
+        download.main(tmp_path, "noise16k/doing_the_dishes.flac", yes=True)
+
+
+def test_m109_may_be_cleaner_than_the_copy_that_was_measured(server, tmp_path, rng):
+    shape = {100: 0, 280: 4, 560: -3, 1100: -14, 2200: -32, 9000: -60}  # far less treble than 8 bits can hold
+    savemat(
+        server / "m109.mat", {"m109": (3000 * coloured_noise(235 * 19980, 19980, shape, rng)).astype(np.int16)[:, None]}
+    )
+    download.main(tmp_path, "noisex92/m109.wav")
+    assert soundfile.info(tmp_path / "noisex92/m109.wav").frames == 235 * 8000
+
+
+@pytest.mark.parametrize("packing", ["zip", "gztar"])
+def test_a_large_corpus_is_known_by_its_number_of_files(server, tmp_path, packing):
+    shutil.copytree(server / "good", tmp_path / "tree/top/inner")
+    archive = Path(shutil.make_archive(tmp_path / "corpus", packing, tmp_path / "tree"))
+    with pytest.raises(InputError, match="1 of the corpus's 2 files"):
+        download.install(download.Download("", "", download.subfolder("inner", 2)), archive, tmp_path / "a/b")
+    download.install(download.Download("", "", download.subfolder("inner", 1)), archive, tmp_path / "a/b")
+    assert [path.name for path in (tmp_path / "a").rglob("*")] == ["b", "0_a_0.wav"]

@@ -27,8 +27,9 @@ def binaries():
         (ROOT / "conf/mfcc.conf").read_text(),
         "",
         "--snip-edges=false\n--num-mel-bins=30\n--high-freq=-200\n--cepstral-lifter=0\n",
+        "--window-type=povey\n--raw-energy\n--htk-compat=false\n--vtln-low=100\n--allow-downsample=true\n",
     ],
-    ids=["ours", "defaults", "other"],
+    ids=["ours", "defaults", "other", "restated"],
 )
 def test_mfccs_and_deltas(tiny, tmp_path, conf):
     (tmp_path / "mfcc.conf").write_text(f"{conf}--sample-frequency=8000\n--dither=0\n")

@@ -7,7 +7,7 @@ import time
 import numpy as np
 import pytest
 
-from helpers import ROOT, need, run, run_recipe
+from helpers import ROOT, TINY_RECIPE, need, run, run_recipe
 from hushmm.io.objects import MATRIX
 from hushmm.io.tables import read_table
 
@@ -50,7 +50,8 @@ def test_a_failure_shows_the_end_of_the_first_failing_log(runner, tmp_path):
     assert "tail22" in message and "tail33" not in message and "killed" not in message
 
 
-def test_a_killed_job_is_reported(runner, tmp_path):
+def test_a_killed_job_is_reported(runner, tmp_path, monkeypatch):
+    monkeypatch.setenv("HUSHMM_LOG_WAIT", "1")
     assert "killed" in run(runner, tmp_path / "log", "kill", "-9", "$PPID", ok=False).stderr
 
 
@@ -93,3 +94,61 @@ def test_training_spread_over_jobs_gives_the_same_model(tiny, tmp_path, script):
     for key, matrix in alone.items():
         np.testing.assert_allclose(spread[key], matrix, rtol=1e-6, atol=1e-9)
     assert sorted(path.name for path in (tmp_path / "2").iterdir()) == ["model.ark", "model.yaml"]
+
+
+@pytest.fixture
+def stand_ins(tmp_path, monkeypatch):
+    """Puts scripts of the given names first on PATH."""
+    (tmp_path / "bin").mkdir()
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
+
+    def install(**scripts):
+        for name, text in scripts.items():
+            (tmp_path / "bin" / name).write_text(f"#!/usr/bin/env bash\n{text}\n")
+            (tmp_path / "bin" / name).chmod(0o755)
+
+    return install
+
+
+def test_slurm_options_reach_sbatch_and_the_right_queue_is_asked(stand_ins, tmp_path, monkeypatch):
+    monkeypatch.setenv("SQUEUE_PARTITION", "other")
+    stand_ins(
+        # The log appears late, as it may over NFS.
+        sbatch=f'echo "$@" >{tmp_path}/sbatch; s=$(cat); (sleep 1; SLURM_ARRAY_TASK_ID=1 bash -c "$s") &>/dev/null & echo "77;far"',
+        squeue=f'echo "$@" "$SQUEUE_PARTITION" >{tmp_path}/squeue; echo "CLUSTER: far"',
+    )
+    options = ["-p", "short", "--qos=low", "--exclusive", "--mem", "16G", "-Mfar", "--mem", "4G"]
+    assert "Slurm job 77 on far" in run("utils/slurm.py", *options, tmp_path / "log", "true").stderr
+    assert (tmp_path / "sbatch").read_text().endswith(" -p short --qos=low --exclusive --mem=16G -M far\n")
+    assert (tmp_path / "squeue").read_text().endswith("--jobs=77 --clusters=far \n")
+
+
+def test_slurms_own_reason_for_ending_a_job_is_shown(slurm, tmp_path):
+    message = run(slurm, "-p", "all", tmp_path / "log", "scancel", "$SLURM_JOB_ID", ";", "sleep", "60", ok=False).stderr
+    assert "CANCELLED AT" in message
+    assert [path.name for path in tmp_path.iterdir()] == ["log"]
+
+
+def test_a_runner_like_queue_pl_gets_valid_names_and_nested_jobs(stand_ins, tiny, tmp_path):
+    """Grid Engine names a job after its log, refuses a leading digit, and passes only PATH on."""
+    stand_ins(
+        queue=f"""for word; do [[ $word != *.log ]] || basename "$word" >>{tmp_path}/names; done
+exec env -i PATH="$PATH" bash -c '. ./path.sh; exec utils/run.py "$@"' - "$@" """
+    )
+    shutil.copytree(tiny / "tiny", tmp_path / "tiny")
+    (tmp_path / "tiny/recipe.yaml").write_text(TINY_RECIPE["recipe.yaml"] + "training_jobs: 2\n")
+    (tmp_path / "tiny/conf/recogniser.conf").write_text("--num-gaussians=1\n--flat-start-passes=1\n")
+    run_recipe(tmp_path, "--cmd", "queue", "--systems", "vts", "--stop-stage", "2")
+    names = (tmp_path / "names").read_text().split()
+    assert "accumulate.JOB.log" in names
+    assert not any(name[0].isdigit() or name.startswith("JOB") for name in names)
+
+
+def test_an_old_python_is_refused_before_pip_runs(stand_ins, tmp_path):
+    stand_ins(python3='[[ $1 == --version ]] && echo "Python 3.10.12"')
+    (tmp_path / "utils").mkdir()
+    for name in ("utils/setup.sh", "pyproject.toml"):
+        shutil.copy(ROOT / name, tmp_path / name)
+    message = run(tmp_path / "utils/setup.sh", ok=False, env={"PATH": os.environ["PATH"]}).stderr
+    assert "Python 3.10.12" in message and "PYTHON=" in message
+    assert not (tmp_path / ".venv").exists()

@@ -11,7 +11,7 @@ from helpers import hiss
 from hushmm.base import InputError
 from hushmm.io.audio import WAVE, Audio, read_audio, write_wav
 from hushmm.io.objects import INT_VECTOR, MATRIX, POSTERIOR, VECTOR, WORDS, Posterior
-from hushmm.io.tables import lookup, read_table, write_entries, write_table
+from hushmm.io.tables import lookup, read_object, read_table, write_entries, write_table
 
 MATRICES = {"é": np.arange(12, dtype="f").reshape(4, 3) / 7, "b": np.ones((1, 2), "f"), "c": np.zeros((0, 0), "f")}
 
@@ -46,7 +46,7 @@ def test_what_kaldiio_writes_is_read_with_ranges(tmp_path, rng, compression):
     kaldiio.save_ark(f"{tmp_path}/a.ark", {"u": matrix}, compression_method=compression)
     (tmp_path / "a.scp").write_text(f"u {tmp_path}/a.ark:2[2:9,1:3]\n")
     np.testing.assert_allclose(dict(read_table(f"scp:{tmp_path}/a.scp", MATRIX))["u"], matrix[2:10, 1:], atol=0.03)
-    (tmp_path / "a.scp").write_text(f"u {tmp_path}/a.ark:2[10:20]\n")
+    (tmp_path / "a.scp").write_text(f"u {tmp_path}/a.ark:2[10:23]\n")
     with pytest.raises(InputError, match="does not fit"):
         list(read_table(f"scp:{tmp_path}/a.scp", MATRIX))
 
@@ -116,3 +116,11 @@ def test_streamed_truncated_loud_and_archived_audio(tmp_path):
         read_audio(tmp_path / "b.wav")
     write_entries(f"ark:{tmp_path}/w.ark", WAVE, {"a": loud, "b": Audio(loud.samples[:0], 8000), "c": loud})
     assert [len(audio.samples) for _, audio in read_table(f"ark:{tmp_path}/w.ark", WAVE)] == [150, 0, 150]
+
+
+def test_a_row_range_may_overshoot_by_three_as_in_kaldi(tmp_path):
+    write_entries(f"ark:{tmp_path}/a.ark", MATRIX, {"u": MATRICES["é"]})
+    np.testing.assert_array_equal(read_object(f"{tmp_path}/a.ark:2[2:6]", MATRIX), MATRICES["é"][2:])
+    for ranges in ("2:7", "4:5", "0:1,0:3"):
+        with pytest.raises(InputError, match="does not fit"):
+            read_object(f"{tmp_path}/a.ark:2[{ranges}]", MATRIX)

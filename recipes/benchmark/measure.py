@@ -1,6 +1,6 @@
 """Run one part of the benchmark, and save its tables as exp/benchmark/<part>.md. run.sh prepares what it needs.
 
-Example: python recipes/benchmark/measure.py downloads enhancement
+Example: PYTHONPATH=$PYTHONPATH:local python recipes/benchmark/measure.py downloads enhancement
 """
 
 import importlib
@@ -12,17 +12,17 @@ from hushmm.io.conf import unknown_name
 from hushmm.io.streams import write_text
 from timing import WORK, keep_to_cores
 
-MODULES = dict.fromkeys(("enhancement", "paper", "quality"), "enhancers") | {
-    name: name for name in ("vocabulary", "invariance", "voices")
-}
-MODULES |= dict.fromkeys(("baum_welch", "recognition", "scaling"), "recognisers")
+TIMED = dict.fromkeys(("enhancement", "paper"), "enhancers") | {"vocabulary": "vocabulary"}
+TIMED |= dict.fromkeys(("baum_welch", "recognition", "scaling"), "recognisers")
+MODULES = TIMED | dict.fromkeys(("invariance", "noise_alone"), "invariance")
+MODULES |= {name: name for name in ("quality", "ablation", "keeping", "transcription", "voices")}
 
 
 def main(corpora: Annotated[Path, "folder of corpora"], part: Annotated[str, "name of the part"]) -> None:
     if part not in MODULES:
         raise unknown_name("part", part, MODULES)
     WORK.mkdir(parents=True, exist_ok=True)
-    if part not in ("quality", "invariance", "voices"):
+    if part in TIMED:
         keep_to_cores(1)
     tables = list(getattr(importlib.import_module(MODULES[part]), part)(corpora))
     write_text(WORK / f"{part}.md", "\n".join(table.render("markdown") for table in tables))

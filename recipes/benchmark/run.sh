@@ -5,15 +5,18 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 corpora=${CORPORA:-downloads}
-parts="enhancement paper baum_welch recognition scaling vocabulary quality invariance voices"
+parts="enhancement paper baum_welch recognition scaling vocabulary quality ablation keeping transcription invariance noise_alone voices"
 options=(corpora parts)
 help_message="Usage: $0 [--corpora DIR] [--parts \"$parts\"]
-The parts recognition and voices need Kaldi's binaries on PATH. NOIZEUS is scored if it is in the corpora folder."
+docs/performance.md says what each part needs."
 . utils/parse_options.sh
-utils/setup.sh benchmark pesq
+utils/setup.sh benchmark pesq train
 . ./path.sh
 
 ./run.sh --recipe fsdd --corpora "$corpora" --stop-stage 2
+local/download.py "$corpora" LibriSpeech/dev-clean esc50 nathalie noisex92 \
+  noise16k/{doing_the_dishes,running_tap,exercise_bike}.flac
+[[ ! ${KALDI_ROOT:-} ]] || local/download.py "$corpora" LibriSpeech books cmudict
 for part in $parts; do
-  python recipes/benchmark/measure.py "$corpora" "$part"
+  PYTHONPATH=$PYTHONPATH:local python recipes/benchmark/measure.py "$corpora" "$part"
 done

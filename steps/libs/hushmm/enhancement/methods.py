@@ -7,9 +7,10 @@ import numpy as np
 
 from hushmm.base import Array
 from hushmm.enhancement import stereo
-from hushmm.enhancement.bands import filterbank
+from hushmm.enhancement.bands import filterbank, framing_at
 from hushmm.enhancement.denoiser import Denoiser
 from hushmm.enhancement.filtering import BINS, filtered
+from hushmm.enhancement.hum import without_hum
 from hushmm.enhancement.options import EnhanceOptions
 from hushmm.enhancement.treble import treble_gains
 from hushmm.signal.morphology import sliding_mean
@@ -73,14 +74,16 @@ class Method:
 
     def _denoise(self, model: Denoiser, spectra: Array, kept: slice) -> Array:
         frames = slice(max(kept.start - _SETTLING, 0), min(kept.stop + _SETTLING, spectra.shape[1]))
-        if all(np.array_equal(channel, spectra[0]) for channel in spectra[1:]):
-            gains, taps = self._filter(model, spectra[0], 0, frames)
-        else:
-            each_gains, each_taps = zip(
-                *(self._filter(model, part, n, frames) for n, part in enumerate(spectra)), strict=True
-            )
-            gains, taps = stereo.share(
-                spectra[:, frames], np.stack(each_gains), np.stack(each_taps) if model.design.phase else None
-            )
-        cleaned = filtered(spectra[:, frames], gains, taps, np, self.options.least_gain)
-        return cleaned[:, kept.start - frames.start : kept.stop - frames.start]
+        alike = all(np.array_equal(channel, spectra[0]) for channel in spectra[1:])
+        heard = list(spectra[:1] if alike else spectra)
+        # A model that leaves the phase alone is meant for speed.
+        channels = [without_hum(part, framing_at(self.rate)) for part in heard] if model.design.phase else heard
+        gains, taps = zip(*(self._filter(model, part, n, frames) for n, part in enumerate(channels)), strict=True)
+        if len(channels) > 1:
+            gains, taps = stereo.share(np.stack([part[frames] for part in channels]), gains, taps)
+        least, inner, cleaned = self.options.least_gain, slice(kept.start - frames.start, kept.stop - frames.start), []
+        for whole, part, own_gains, own_taps in zip(heard, channels, gains, taps, strict=True):
+            cleaned.append(filtered(part[frames], own_gains, own_taps, np, least)[inner])
+            if part is not whole:
+                cleaned[-1] += least * (whole[kept] - part[kept])
+        return np.broadcast_to(cleaned[0], (len(spectra), *cleaned[0].shape)) if alike else np.stack(cleaned)

@@ -1,5 +1,7 @@
 """One filter for the channels that hear the same talker, so that the talker stays in one place."""
 
+from typing import Any
+
 import numpy as np
 
 from hushmm.base import Array
@@ -29,22 +31,21 @@ def _kinship(powers: Array, gains: Array) -> Array:
     return np.maximum(alike * near, np.eye(len(powers))).astype("f")
 
 
-def share(spectra: Array, gains: Array, taps: Array | None) -> tuple[Array, Array | None]:
+def share(spectra: Array, gains: tuple[Array, ...], taps: tuple[Any, ...]) -> tuple[tuple[Array, ...], tuple[Any, ...]]:
     """Each channel's filter becomes the mean of its kin's, weighted by power: the least-squares common filter.
 
-    Spectra and gains are (channels, frames, bins), and taps (channels, taps, frames, fine bins).
+    Spectra are (channels, frames, bins). Each channel has its gains, and its taps or None.
     """
-    powers = power_of(spectra) + 1e-30
-    kinship = _kinship(powers, gains)
+    powers, own = power_of(spectra) + 1e-30, np.stack(gains)
+    kinship = _kinship(powers, own)
 
     def pooled(values: Array) -> Array:
         return (kinship @ values.transpose(1, 0, 2)).transpose(1, 0, 2)
 
-    weights = powers * gains
+    weights = powers * own
     total = pooled(weights)
-    if taps is not None:
-        fine = np.s_[..., : taps.shape[-1]]
-        taps = (
-            np.stack([pooled(weights[fine] * tap) for tap in taps.swapaxes(0, 1)], 1) / (total[fine] + 1e-35)[:, None]
-        )
-    return total / pooled(powers), taps
+    if taps[0] is not None:
+        fine = np.s_[..., : taps[0].shape[-1]]
+        sums = np.stack([pooled(weights[fine] * tap) for tap in np.stack(taps, axis=1)], axis=1)
+        taps = tuple(sums / (total[fine] + 1e-35)[:, None])
+    return tuple(total / pooled(powers)), taps

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from hushmm.base import InputError
-from hushmm.io.streams import fields, read_lines
+from hushmm.io.streams import fields, read_lines, write_text
 from hushmm.recognition.language_model import LanguageModel, NgramTable, from_table
 from hushmm.recognition.tying import Lexicon
 
@@ -62,3 +62,13 @@ def read_arpa(path: Path) -> LanguageModel:
 
 def language_of(lexicon: str, arpa: str) -> tuple[Lexicon | None, LanguageModel | None]:
     return read_lexicon(Path(lexicon)) if lexicon else None, read_arpa(Path(arpa)) if arpa else None
+
+
+def write_arpa(path: Path, model: LanguageModel) -> None:
+    lines = ["\\data\\", *(f"ngram {order}={len(rows)}" for order, rows in enumerate(model.grams, 1))]
+    for order, rows in enumerate(model.grams, 1):
+        lines.append(f"\n\\{order}-grams:")
+        for *gram, log_prob, backoff in rows.tolist():
+            line = f"{log_prob / math.log(10):.6f}\t{' '.join(model.words[int(word)] for word in gram)}"
+            lines.append(f"{line}\t{backoff / math.log(10):.6f}" if backoff else line)
+    write_text(path, "\n".join([*lines, "\n\\end\\\n"]))

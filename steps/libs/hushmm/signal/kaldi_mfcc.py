@@ -55,7 +55,7 @@ class KaldiMfccOptions(MfccOptions):
 
 
 def kaldi_mfcc(samples: Array, rate: int, options: KaldiMfccOptions) -> Array:
-    wanted = options.sample_frequency or rate
+    wanted = options.sample_frequency or KALDI_RATE
     if options.allow_downsample if rate > wanted else options.allow_upsample:
         samples, rate = resample(samples, rate, wanted), wanted
     framing = options.framing(rate)

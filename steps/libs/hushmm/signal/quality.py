@@ -4,6 +4,7 @@ import math
 import warnings
 
 from hushmm.base import Array
+from hushmm.signal.mixing import level_db
 from hushmm.signal.resampling import resample
 
 _MAX_PESQ_SECONDS = 30  # the reference code has a fixed table of utterances, which longer audio can overrun
@@ -34,6 +35,13 @@ def stoi(clean: Array, processed: Array, rate: int) -> float:
             return float(pystoi.stoi(clean, processed, rate))
         except RuntimeWarning:  # too little speech, for which pystoi would return 1e-5
             return math.nan
+
+
+def si_sdr(clean: Array, processed: Array) -> float:
+    """Scale-invariant signal-to-distortion ratio in dB (Le Roux et al., 2019)."""
+    clean, processed = clean - clean.mean(), processed - processed.mean()
+    target = clean * (processed @ clean) / (clean @ clean)
+    return level_db(target) - level_db(processed - target)
 
 
 MEASURES = {"pesq": pesq, "stoi": stoi}
