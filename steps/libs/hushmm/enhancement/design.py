@@ -18,10 +18,10 @@ _LOCAL_DILATIONS, _WIDE_DILATIONS = (1, 2, 4, 8), (2, 5, 1, 3)
 class Design(Options):
     phase: bool = option(True, "Let a new network see and correct the phase.")
     positions: int = option(32, "Positions in frequency of its outer blocks: 8, 16, 32 or 64.", 8, 64)
-    outer_blocks: int = option(1, "Blocks on either side that work on every frame.", 0, 4)
+    outer_blocks: int = option(2, "Blocks on either side that work on every frame.", 0, 4)
     outer_width: int = option(64, "Channels of the outer blocks.", 1, 1024)
     inner_blocks: int = option(8, "Blocks that work on pairs of frames.", 1, 12)
-    inner_width: int = option(96, "Channels of the inner blocks.", 1, 1024)
+    inner_width: int = option(112, "Channels of the inner blocks.", 1, 1024)
     squeezed_width: int = option(16, "Channels of each position that the layers over all frequencies see.", 1, 256)
     wide_units: int = option(256, "Units of those layers.", 1, 4096)
 

@@ -12,6 +12,7 @@ from hushmm.enhancement.filtering import BINS, filter_of, filtered, network_inpu
 _FRAMING = framing_at(MODEL_RATE)
 _COMPRESSION = 0.3  # the power of the magnitudes that are compared
 _PHASE_SHARE = 0.3
+_EAR_HERTZ = 1500  # above this the ear's bands widen, so that each bin counts for less
 _WAVEFORM_WEIGHT = 0.0012  # for each dB of error
 _BEST_SNR = 1e4  # nothing is gained past this ratio
 
@@ -38,9 +39,13 @@ def synthesised(spectra: Tensor) -> Tensor:
     return (late[:, :-1] + early[:, 1:]).flatten(1)
 
 
+def _hertz(like: Tensor) -> Tensor:
+    return torch.arange(BINS, device=like.device) * (MODEL_RATE / _FRAMING.length)
+
+
 def noisy_spectra(batch: Batch) -> Tensor:
     """Half of the narrow-band examples come as audio of a lower rate does: with no upper bins at all."""
-    hertz = torch.arange(BINS, device=batch.noisy.device) * (MODEL_RATE / _FRAMING.length)
+    hertz = _hertz(batch.noisy)
     upsampled = torch.arange(len(batch.noisy), device=hertz.device) % 2 == 0
     return analysed(batch.noisy) * ((hertz <= batch.bandwidth[:, None]) | upsampled[:, None])[:, None]
 
@@ -63,7 +68,8 @@ def error(found: Tensor, target: Tensor, caution: float) -> Tensor:
     scale = (_FRAMING.length / 2) ** -0.5
     (magnitude, pairs), (wanted, wanted_pairs) = (_compressed(analysed(scale * wave)) for wave in (found, target))
     shortfall = wanted - magnitude
-    spectral = (1 - _PHASE_SHARE) * shortfall.square().mean() + caution * shortfall.relu().square().mean()
-    spectral += _PHASE_SHARE * 2 * (pairs - wanted_pairs).square().mean()
+    by_bin = (1 - _PHASE_SHARE) * shortfall.square().mean((0, 1)) + caution * shortfall.relu().square().mean((0, 1))
+    by_bin += _PHASE_SHARE * (pairs - wanted_pairs).square().mean((0, 1)).sum(-1)
+    weights = 1 / (_hertz(found) + _EAR_HERTZ)
     decibels = 10 * torch.log10(_BEST_SNR * (found - target).square().mean(dim=1) + 1)
-    return spectral + _WAVEFORM_WEIGHT * decibels.mean()
+    return (by_bin * weights).sum() / weights.sum() + _WAVEFORM_WEIGHT * decibels.mean()
