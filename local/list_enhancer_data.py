@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """List the openly licensed speech and noise that the built-in enhancers learn from, as speech.scp and noise.scp.
 
+CLIPS.tsv credits the source of each ESC-50 clip among them.
 Example: local/list_enhancer_data.py downloads data/enhancer
 """
 
@@ -23,6 +24,12 @@ class Corpus(NamedTuple):
     min_range_db: float  # between a file's loud and quiet frames; with less, it is not clean enough
     most_files: int = 10_000  # so that no single voice weighs too much
     repeats: int = 1
+
+
+class Credit(NamedTuple):
+    link: str
+    author: str
+    licence: str
 
 
 SPEECH = {
@@ -56,10 +63,15 @@ def files_of(folder: Path) -> list[Path]:
     return files
 
 
+def esc50_credits(corpora: Path) -> dict[str, Credit]:
+    pattern = re.compile(r"- \[(.+?)\.ogg\].*\((http\S+)\) by (.*) \[(.+)\]")
+    entries = (pattern.fullmatch(line) for _, line in read_lines(corpora / "esc50/LICENSE"))
+    return {entry[1]: Credit(*entry.groups()[1:]) for entry in entries if entry}
+
+
 def esc50_clips(corpora: Path) -> Iterator[tuple[Path, int, bool]]:
     """Each clip, its class, and whether its own licence is CC0 or CC BY."""
-    entries = (re.fullmatch(r"- \[(.+?)\.ogg\].*\[(.+)\]", line) for _, line in read_lines(corpora / "esc50/LICENSE"))
-    licences = {entry[1]: entry[2] for entry in entries if entry}
+    licences = {name: credit.licence for name, credit in esc50_credits(corpora).items()}
     for path in files_of(corpora / "esc50/audio"):
         name, _, number = path.stem.rpartition("-")
         yield path, int(number), licences.get(name) in ("CC0", "CC-BY")
@@ -82,9 +94,11 @@ def main(corpora: Annotated[Path, "folder of corpora"], out: Annotated[Path, "fo
     noise += [path for name in AMBIENCES for path in files_of(corpora / name) if path.stem not in SHARE_ALIKE]
     noise += [path for path in files_of(corpora / "keyboards") if path.suffix == ".ogg"]  # the others are single keys
     for name, paths in (("speech", speech), ("noise", noise)):
-        write_text(
-            out / f"{name}.scp", "".join(f"{number:05d} {path.absolute()}\n" for number, path in enumerate(paths))
-        )
+        lines = (f"{number:05d} {path.absolute()}\n" for number, path in enumerate(paths))
+        write_text(out / f"{name}.scp", "".join(lines))
+    used = {path.stem.rpartition("-")[0] for path in speech + noise}
+    credits = sorted({credit for name, credit in esc50_credits(corpora).items() if name in used})
+    write_text(out / "CLIPS.tsv", "".join("\t".join(row) + "\n" for row in [Credit._fields, *credits]))
 
 
 if __name__ == "__main__":

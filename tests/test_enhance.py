@@ -2,9 +2,17 @@ import numpy as np
 import pytest
 
 import hushmm
-from helpers import hiss, speech
+from helpers import ROOT, hiss, speech
 from hushmm.enhancement import stream
+from hushmm.enhancement.band_gains import NUM_INPUTS, STRIDE, Enhancer
+from hushmm.enhancement.bands import NUM_BANDS, WINDOW_POWER, framing_at
+from hushmm.enhancement.hum import without_hum
+from hushmm.io.loading import load_enhancer
+from hushmm.io.models import save_model
+from hushmm.network.layers import Layer, Network
 from hushmm.signal.mixing import level_db
+from hushmm.signal.stft import stft
+from keeping import VOWELS, sung_note, tones_fall
 
 
 def mixture(rate, words=5):
@@ -74,13 +82,77 @@ def test_the_band_above_the_models_is_kept():
     assert level_db(np.abs(spectra[1])) == pytest.approx(level_db(np.abs(spectra[0])), abs=2)
 
 
-@pytest.mark.parametrize("estimator", ["hybrid", "linear"])
-def test_a_noise_sample_is_used(estimator):
+def test_the_papers_estimator_uses_a_noise_sample():
     clean, noisy = mixture(8000)
-    right, wrong = (
-        hushmm.enhance(noisy, 8000, noise=hiss(8000, level, 2), estimator=estimator) for level in (-31, -70)
-    )
+    right, wrong = (hushmm.enhance(noisy, 8000, noise=hiss(8000, level, 2), estimator="linear") for level in (-31, -70))
     assert level_db(right - clean) < level_db(wrong - clean) - 1
+
+
+def test_a_noise_sample_removes_a_drone_that_would_pass_for_a_voice():
+    drone = sung_note(220, 0, VOWELS[0])
+    assert level_db(hushmm.enhance(drone, 16000, noise=drone[8000:24000])) < level_db(drone) - 15
+
+
+@pytest.mark.parametrize("model", ["fast", ROOT / "tests/stored/v1/Denoiser"])
+def test_other_models_turn_the_noise_down(model):
+    clean, noisy = mixture(16000)
+    assert level_db(hushmm.enhance(noisy, 16000, model=model) - clean) < level_db(noisy - clean) - 2
+
+
+def test_a_model_of_release_0_1_still_enhances(tmp_path):
+    """Its one layer opens each band that stands above the noise floor."""
+    speech_hmm, gains = load_enhancer("default").speech, STRIDE * NUM_BANDS
+    weights = np.zeros((1, NUM_INPUTS, gains + len(speech_hmm.mixtures.weights)), "f")
+    weights[0, :gains, :gains] = 3 * np.eye(gains)
+    save_model(tmp_path, Enhancer(speech_hmm, Network((Layer(weights, np.zeros_like(weights[:, 0]), 0, False),))))
+    clean, noisy = mixture(16000)
+    assert level_db(hushmm.enhance(noisy, 16000, model=tmp_path) - clean) < level_db(noisy - clean) - 4
+
+
+def test_for_recognition_half_of_the_input_is_mixed_back():
+    _, noisy = mixture(16000)
+    halfway = (noisy + hushmm.enhance(noisy, 16000)) / 2
+    assert level_db(hushmm.enhance(noisy, 16000, for_="recognition") - halfway) < -65
+
+
+@pytest.mark.parametrize(("pitch", "vibrato"), [(130, 0), (220, 0.02), (523, 0)])
+def test_a_held_note_is_kept(pitch, vibrato):
+    note = np.pad(sung_note(pitch, vibrato, VOWELS[0]), 8000)
+    assert level_db(hushmm.enhance(note + hiss(len(note), -50), 16000)) > level_db(note) - 3
+
+
+def test_a_first_syllable_is_kept():
+    clean = speech(16000)[6400:]
+    found = hushmm.enhance(clean + hiss(len(clean), -46), 16000)
+    assert level_db(found[:4000]) > level_db(clean[:4000]) - 3
+
+
+@pytest.mark.parametrize(("rate", "hertz"), [(16000, 49.97 * np.arange(1, 30)), (48000, np.array([11000]))])
+def test_buzz_and_whine_fall_under_the_speech(rate, hertz):
+    assert tones_fall(hushmm.enhance, speech(rate, 8), rate, hertz, 1 / hertz, 10) > 15
+
+
+def test_speech_is_not_taken_for_hum():
+    spectra = stft(mixture(16000, 20)[1], framing_at(16000), WINDOW_POWER)
+    assert without_hum(spectra, framing_at(16000)) is spectra
+
+
+def test_a_panned_talker_stays_in_place():
+    clean = speech(16000, 8)
+    stereo = np.column_stack([clean + hiss(len(clean), -46, 1), 0.316 * clean + hiss(len(clean), -46, 2)])
+    count = len(clean) // 800
+    blocks = hushmm.enhance(stereo, 16000)[: 800 * count].reshape(count, 800, 2)
+    spoken = clean[: 800 * count].reshape(count, 800).std(axis=1) > 0.03
+    differences = -np.diff(10 * np.log10(blocks[spoken].var(axis=1)))
+    assert differences.mean() == pytest.approx(10, abs=1)
+    assert differences.std() < 1
+
+
+def test_two_talkers_on_two_channels_are_cleaned_apart():
+    _, noisy = mixture(16000)
+    sides = np.column_stack([np.pad(noisy, (0, len(noisy))), np.pad(noisy, (len(noisy), 0))])
+    sides += np.column_stack([hiss(len(sides), -31, seed) * (side == 0) for seed, side in enumerate(sides.T)])
+    assert level_db(hushmm.enhance(sides, 16000)[:, 0] - hushmm.enhance(sides[:, 0], 16000)) < -55
 
 
 @pytest.mark.parametrize("dtype", [np.int16, np.int32, np.uint8, np.float64])

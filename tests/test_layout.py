@@ -19,6 +19,7 @@ HOMES = {
     "AdaptableRecogniser": "recognition.adaptable",
     "NoiseMappings": "recognition.adaptable",
     "Enhancer": "enhancement.band_gains",
+    "Denoiser": "enhancement.denoiser",
 }
 
 

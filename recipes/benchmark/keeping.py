@@ -52,7 +52,7 @@ def sung_note(pitch: float, vibrato: float, formants: tuple[int, ...]) -> Array:
     return at_level(note * np.minimum(20 * np.minimum(time, 4 - time), 1), -26).astype("f")
 
 
-def _tones_fall(enhance: Enhance, samples: Array, rate: int, hertz: Array, strengths: Array, snr: float) -> float:
+def tones_fall(enhance: Enhance, samples: Array, rate: int, hertz: Array, strengths: Array, snr: float) -> float:
     """By how much steady tones fall at their own frequencies, during the speech. What the speech has there is taken off."""
     carriers = np.exp(
         2j * np.pi * np.outer(hertz, np.arange(len(samples)) / rate) + 1j * seeded(rate).uniform(0, 7, (len(hertz), 1))
@@ -125,11 +125,11 @@ def _measures(corpora: Path, enhance: Enhance) -> dict[str, list[float]]:
         "the voice above 8.5 kHz, in hiss: dB lost": list(lost),
         "that hiss: dB removed": list(fallen),
         "mains buzz under speech: dB removed": [
-            _tones_fall(enhance, samples, RATE, orders * (50.02, 59.97)[n % 2], 1 / orders, 10)
+            tones_fall(enhance, samples, RATE, orders * (50.02, 59.97)[n % 2], 1 / orders, 10)
             for n, samples in enumerate(speech)
         ],
         "11 kHz whine under speech: dB removed": [
-            _tones_fall(enhance, samples, WIDE_RATE, np.array([11000]), np.ones(1), 15) for samples in wide
+            tones_fall(enhance, samples, WIDE_RATE, np.array([11000]), np.ones(1), 15) for samples in wide
         ],
         "a 10 dB pan: dB of wander": [_pan_wander(enhance, samples) for samples in speech],
         "rooms of 0.3 to 1.2 s (synthetic): STOI x 100 gained": [

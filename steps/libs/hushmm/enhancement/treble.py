@@ -13,6 +13,7 @@ _BAND_BINS = 8
 _FLOOR_BIAS = 2.0  # the floor follows the troughs of the noise, and its peaks must go too
 _MOST_TREBLE = 8.0  # of a voice, against its power in each bin of the guide band
 _STEADY_TREBLE = 0.5  # the same, of a held note
+_VOWEL_TREBLE = 0.05  # against its power in each bin up to 8 kHz, for a voice with little in the guide band
 
 
 def _floor(powers: Array) -> Array:
@@ -33,8 +34,8 @@ def treble_gains(spectra: Array, gains: Array) -> Array:
     steady = np.maximum(_floor(bands) - _STEADY_TREBLE * _floor(voice), 0)
     # What the network removed beyond the guide band's own floor was a sudden noise, which the treble will share.
     calm = np.minimum((voice + _FLOOR_BIAS * _floor(heard)) / (heard + 1e-30), 1)
-    speech = np.minimum(
-        np.maximum(smoothed - _FLOOR_BIAS * steady, 0) * calm, _MOST_TREBLE * sliding(np.maximum, voice, 1)
-    )
+    whole_voice = (power_of(spectra[:, :BINS]) * gains**2).mean(axis=1, keepdims=True)
+    most = sliding(np.maximum, _MOST_TREBLE * voice + _VOWEL_TREBLE * whole_voice, 1)
+    speech = np.minimum(np.maximum(smoothed - _FLOOR_BIAS * steady, 0) * calm, most)
     band_gains = (speech / smoothed) ** 0.75
     return band_gains.take(np.arange(count) // _BAND_BINS, axis=1, mode="clip")

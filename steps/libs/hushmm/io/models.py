@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_args, get_origin
 
 import numpy as np
 
-from hushmm.base import Array, InputError
+from hushmm.base import Array, InputError, Options
 from hushmm.io.conf import read_yaml
 from hushmm.io.objects import MATRIX
 from hushmm.io.streams import open_input, open_output, write_text
@@ -65,9 +65,12 @@ def _restore(kind: Any, value: Any, matrices: dict[str, Array], folder: Path) ->
     if type(None) in parts:
         return None if value is None else _restore(parts[0], value, matrices, folder)
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        if missing := [field.name for field in dataclasses.fields(kind) if field.name not in value]:
+        fields = dataclasses.fields(kind)
+        # An older model may lack a newer option or optional part. Anything else is lost with the end of the file.
+        needed = [] if issubclass(kind, Options) else [field.name for field in fields if field.default is not None]
+        if missing := [name for name in needed if name not in value]:
             raise InputError(f"'{missing[0]}' is missing; was the file cut short?")
-        return kind(**{f.name: _restore(f.type, value[f.name], matrices, folder) for f in dataclasses.fields(kind)})
+        return kind(**{f.name: _restore(f.type, value[f.name], matrices, folder) for f in fields if f.name in value})
     if origin is dict:
         return {name: _restore(parts[1], item, matrices, folder) for name, item in value.items()}
     if origin in (list, tuple):
