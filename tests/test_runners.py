@@ -114,7 +114,8 @@ def test_slurm_options_reach_sbatch_and_the_right_queue_is_asked(stand_ins, tmp_
     monkeypatch.setenv("SQUEUE_PARTITION", "other")
     stand_ins(
         # The log appears late, as it may over NFS.
-        sbatch=f'echo "$@" >{tmp_path}/sbatch; s=$(cat); (sleep 1; SLURM_ARRAY_TASK_ID=1 bash -c "$s") &>/dev/null & echo "77;far"',
+        sbatch=f'echo "$@" >{tmp_path}/sbatch; s=$(cat); '
+        '(sleep 1; SLURM_ARRAY_TASK_ID=1 bash -c "$s") &>/dev/null & echo "77;far"',
         squeue=f'echo "$@" "$SQUEUE_PARTITION" >{tmp_path}/squeue; echo "CLUSTER: far"',
     )
     options = ["-p", "short", "--qos=low", "--exclusive", "--mem", "16G", "-Mfar", "--mem", "4G"]

@@ -53,7 +53,7 @@ def sung_note(pitch: float, vibrato: float, formants: tuple[int, ...]) -> Array:
 
 
 def tones_fall(enhance: Enhance, samples: Array, rate: int, hertz: Array, strengths: Array, snr: float) -> float:
-    """By how much steady tones fall at their own frequencies, during the speech. What the speech has there is taken off."""
+    """The fall of steady tones at their own frequencies, during the speech, whose own part there is taken off."""
     carriers = np.exp(
         2j * np.pi * np.outer(hertz, np.arange(len(samples)) / rate) + 1j * seeded(rate).uniform(0, 7, (len(hertz), 1))
     )

@@ -4,6 +4,7 @@ import math
 import os
 import shutil
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,11 @@ from hushmm.parallel import map_in_processes
 from hushmm.recipe.layout import Table
 from hushmm.signal.quality import pesq, si_sdr, stoi
 from hushmm.signal.resampling import resample
-from systems import enhance_with, enhancer_commands
+from systems import Command, enhanced, enhancer_commands, scores_of
 from timing import DATA, WORK
 
 Pairs = list[tuple[Path, Path]]  # clean, and noisy
-DNSMOS_FILES = 100  # of each set, evenly spaced: it takes far longer than the other scores
+DNSMOS_FILES = 50  # of each set, evenly spaced: it takes far longer than the other scores
 
 
 def _same_names(clean: Path, noisy: Path) -> Pairs:
@@ -54,28 +55,28 @@ def _scores(job: tuple[Path, Path, bool]) -> list[float]:
     return [pesq(clean, found, rate), stoi(clean, found, rate), si_sdr(clean, found), rated]
 
 
-def quality(corpora: Path) -> Iterator[Table]:
+def _measure(command: Command | None, pairs: Pairs) -> Array:
+    """The four scores of each pair."""
     source = WORK / "quality/noisy"
+    shutil.rmtree(source.parent, ignore_errors=True)
+    source.mkdir(parents=True)
+    for number, (_, noisy) in enumerate(pairs):
+        (source / f"{number}.wav").symlink_to(noisy.absolute())
+    folder, step = enhanced(command, source, WORK / "quality/enhanced"), -(-len(pairs) // DNSMOS_FILES)
+    jobs = [(clean, folder / f"{number}.wav", number % step == 0) for number, (clean, _) in enumerate(pairs)]
+    scores = np.array(list(map_in_processes(_scores, jobs)))
+    shutil.rmtree(source.parent)
+    return scores
+
+
+def quality(corpora: Path) -> Iterator[Table]:
+    commands = {"unprocessed": None, **enhancer_commands(corpora)}
     for name, pairs in test_sets(corpora).items():
-        shutil.rmtree(source.parent, ignore_errors=True)
-        source.mkdir(parents=True)
-        for number, (_, noisy) in enumerate(pairs):
-            (source / f"{number}.wav").symlink_to(noisy.absolute())
-        folders, step = (
-            enhance_with(enhancer_commands(corpora), source, WORK / "quality/enhanced"),
-            -(-len(pairs) // DNSMOS_FILES),
-        )
-        jobs = [
-            (clean, folder / f"{n}.wav", n % step == 0)
-            for folder in folders.values()
-            for n, (clean, _) in enumerate(pairs)
-        ]
-        scores = np.array(list(map_in_processes(_scores, jobs))).reshape(len(folders), len(pairs), -1)
+        scores = np.array([scores_of(system, name, partial(_measure, commands[system], pairs)) for system in commands])
         scores = scores[:, np.isfinite(scores[..., :2]).all(axis=(0, 2))]
         rows = [
             [system, *"{:.2f} {:.3f} {:.1f} {:.2f}".format(*mean).split()]
-            for system, mean in zip(folders, np.nanmean(scores, axis=1), strict=True)
+            for system, mean in zip(commands, np.nanmean(scores, axis=1), strict=True)
         ]
         title = f"{name}: the {scores.shape[1]} of {len(pairs)} files that every system has a score for"
         yield Table(title, [["system", "PESQ", "STOI", "SI-SDR", "DNSMOS"], *rows])
-    shutil.rmtree(source.parent)

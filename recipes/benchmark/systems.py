@@ -5,9 +5,12 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from hushmm.parallel import map_in_processes
+import numpy as np
+
+from hushmm.base import Array
+from hushmm.io.streams import open_output
 from peer_enhancers import peers
-from timing import of_process
+from timing import WORK, of_process
 
 Command = Callable[[Path, Path], list[object]]
 OURS = {"hushmm": "default", "hushmm --model fast": "fast"}
@@ -35,15 +38,23 @@ def enhancer_commands(corpora: Path) -> dict[str, Command]:
     }
 
 
-def _run(command: list[object]) -> None:
-    of_process(*command)
+def enhanced(command: Command | None, source: Path, folder: Path) -> Path:
+    """The folder of a command's outputs, made afresh; with no command, the inputs."""
+    if command is None:
+        return source
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    of_process(*command(source, folder))
+    return folder
 
 
-def enhance_with(commands: dict[str, Command], source: Path, root: Path) -> dict[str, Path]:
-    """Each system's folder of outputs, made afresh under `root`."""
-    shutil.rmtree(root, ignore_errors=True)
-    folders = {name: root / str(number) for number, name in enumerate(commands)}
-    for folder in folders.values():
-        folder.mkdir(parents=True)
-    list(map_in_processes(_run, [command(source, folders[name]) for name, command in commands.items()]))
-    return {"unprocessed": source} | folders
+def scores_of(system: str, task: str, measure: Callable[[], Array]) -> Array:
+    """The peers take an hour, so their scores are kept for the next run. hushmm's never are."""
+    path = WORK / "peer_scores" / task / f"{system}.npy"
+    if system.startswith("hushmm"):
+        return measure()
+    if not path.exists():
+        scores = measure()
+        with open_output(path) as stream:
+            np.save(stream, scores)
+    return np.load(path)

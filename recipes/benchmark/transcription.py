@@ -7,11 +7,14 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from development import BACKGROUNDS, first_half, mixed, sounds
+from hushmm.base import Array
 from hushmm.io.audio import Audio, read_audio, write_wav
 from hushmm.io.datadir import read_labels, read_transcripts, write_tables
 from hushmm.io.utterances import read_utterances
@@ -19,7 +22,7 @@ from hushmm.parallel import core_count
 from hushmm.recipe.layout import Table
 from hushmm.recognition.scoring import Transcripts, count_errors, error_rate
 from prepare_language import SPOKEN_FORMS
-from systems import enhance_with, enhancer_commands, ours
+from systems import OURS, Command, enhanced, enhancer_commands, ours, scores_of
 from timing import WORK, of_process
 
 HERE = (WORK / "transcription").absolute()
@@ -66,8 +69,9 @@ def _kaldi_rate(corpora: Path, folder: Path, text: Transcripts) -> float:
         HERE / "decoded", read_labels(HERE / "clean") | {"wav.scp": {key: f"{folder}/{key}.wav" for key in text}}
     )
     _kaldi("decode", HERE / "decoded", "words")
-    found = (dict.fromkeys(text, []) | read_transcripts(path) for path in HERE.glob("kaldi/words.*.txt"))
-    return min(error_rate(count_errors(text, words)) for words in found)
+    unheard: dict[str, list[str]] = {key: [] for key in text}
+    found = (unheard | read_transcripts(path) for path in HERE.glob("kaldi/words.*.txt"))
+    return min(float(error_rate(count_errors(text, words))) for words in found)
 
 
 def transcription(corpora: Path) -> Iterator[Table]:
@@ -82,13 +86,18 @@ def transcription(corpora: Path) -> Iterator[Table]:
     ):
         write_wav(HERE / f"noisy/{key}.wav", Audio(pair.noisy, pair.rate))
 
-    commands = {
-        name: command for name, command in enhancer_commands(corpora).items() if name.startswith(("hushmm", "UL-UNAS"))
-    }
+    def measure(command: Command | None, source: Path) -> Array:
+        folder = enhanced(command, source, HERE / "enhanced")
+        kaldi = _kaldi_rate(corpora, folder, text) if with_kaldi else np.nan
+        return np.array([error_rate(count_errors(text, _whisper_words(folder))), kaldi])
+
+    with_kaldi = "KALDI_ROOT" in os.environ
+    commands: dict[str, Command | None] = {"clean speech": None, "unprocessed": None}
+    commands |= {name: command for name, command in enhancer_commands(corpora).items() if name in ("UL-UNAS", *OURS)}
     commands["hushmm --for recognition"] = ours("--for=recognition")
-    folders = {"clean speech": HERE / "clean/wav"} | enhance_with(commands, HERE / "noisy", HERE / "enhanced")
     rows = [["enhancer", "whisper-base", "Kaldi tri3b, clean-trained"]]
-    for name, folder in folders.items():
-        kaldi = f"{_kaldi_rate(corpora, folder, text):.1f}" if "KALDI_ROOT" in os.environ else "-"
-        rows.append([name, f"{error_rate(count_errors(text, _whisper_words(folder))):.1f}", kaldi])
+    for name, command in commands.items():
+        source = HERE / ("clean/wav" if name == "clean speech" else "noisy")
+        rates = scores_of(name, "whisper and Kaldi" if with_kaldi else "whisper", partial(measure, command, source))
+        rows.append([name, *(f"{rate:.1f}" for rate in rates)])
     yield Table(f"WER (%) of {sum(map(len, text.values()))} words, at {SNRS[0]} to {SNRS[-1]} dB", rows)

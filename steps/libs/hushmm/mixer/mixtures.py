@@ -9,7 +9,7 @@ from scipy import fft
 
 from hushmm.base import Array
 from hushmm.mixer.acoustics import Acoustics, drift, log_uniform, unit_power
-from hushmm.mixer.soundscape import Soundscape
+from hushmm.mixer.soundscape import Soundscape, Sources
 from hushmm.signal.mixing import active_level_db, amplitude
 
 TELEPHONE_HERTZ = 4000
@@ -31,6 +31,7 @@ class Conditions:
     edit_share: float = 0.0  # in which everything does
     channel_db: float = 0.0  # spread of the speech's colour
     drift_db: float = 0.0  # most spread of its level
+    sources: Sources = Sources()  # noqa: RUF009
 
 
 class Mixture(NamedTuple):
@@ -47,7 +48,8 @@ def talkers(audio: Mapping[str, Array], most: int = 300) -> list[Array]:
 class Mixer:
     def __init__(self, rate: int, conditions: Conditions, noises: Sequence[Array], crowd: Sequence[Array]) -> None:
         """Babble is made from the utterances in `crowd`."""
-        self._rate, self._conditions, self._soundscape = rate, conditions, Soundscape(noises, crowd)
+        self._rate, self._conditions = rate, conditions
+        self._soundscape = Soundscape(conditions.sources, noises, crowd)
 
     def __call__(self, speech: Array, rng: np.random.Generator) -> Mixture:
         scene, conditions = Acoustics(self._rate, fft.next_fast_len(len(speech), real=True), rng), self._conditions

@@ -1,6 +1,7 @@
 """Random noises: recordings, crowds, and generated hiss, knocks, hum and music."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import fft
@@ -15,15 +16,33 @@ _SCALE = (0, 2, 4, 5, 7, 9, 11, 12, 14, 16)  # semitones
 _CYCLE_POINTS = 4096
 
 
+@dataclass(frozen=True)
+class Sources:
+    """How often each kind of noise is drawn, against the others. The defaults suit a small network."""
+
+    hiss: float = 22
+    knocks: float = 18
+    hum: float = 2
+    whine: float = 3
+    music: float = 0
+    babble: float = 13
+    recording: float = 42
+    steadied: float = 0
+    ambience: float = 0
+    variety: float = 0.15  # from 0 to 1: how often a recording is muffled, put in a room or played at a far speed
+
+
 class Soundscape:
     """Each source is a method that returns a spectrum of the scene's length, at any level."""
 
-    def __init__(self, recordings: Sequence[Array], talkers: Sequence[Array]) -> None:
-        self._recordings, self._talkers = recordings, talkers
+    def __init__(self, sources: Sources, recordings: Sequence[Array], talkers: Sequence[Array]) -> None:
+        self._recordings, self._talkers, self._variety = recordings, talkers, sources.variety
         self._white = seeded("white").standard_normal(_WHITE_SAMPLES, np.float32)
-        shares = {self._hiss: 12, self._knocks: 6, self._hum: 4, self._whine: 3, self._music: 4, self._babble: 17}
+        shares = {self._hiss: sources.hiss, self._knocks: sources.knocks, self._hum: sources.hum}
+        shares |= {self._whine: sources.whine, self._music: sources.music, self._babble: sources.babble}
         if len(recordings):
-            shares |= {self._recording: 42, self._steadied: 8, self._ambience: 8}
+            shares |= {self._recording: sources.recording, self._steadied: sources.steadied}
+            shares |= {self._ambience: sources.ambience}
         self._sources = list(shares)
         self._shares = np.array(list(shares.values())) / sum(shares.values())
 
@@ -56,13 +75,13 @@ class Soundscape:
         """Much everyday noise is heard through walls and from afar, which leaves its bass."""
         rng = scene.rng
         curve = scene.colour(rng.uniform(0, 5))
-        if rng.random() < 0.4:
+        if rng.random() < 0.4 * self._variety:
             curve += scene.slope(rng.uniform(-7, 0))
         spectrum *= scene.response(curve)
-        return spectrum * scene.diffuse_room() if rng.random() < room_share else spectrum
+        return spectrum * scene.diffuse_room() if rng.random() < room_share * self._variety else spectrum
 
     def _recording(self, scene: Acoustics) -> Array:
-        speeds = (0.6, 1.5) if scene.rng.random() < 0.5 else (0.93, 1.15)
+        speeds = (0.6, 1.5) if scene.rng.random() < 0.5 * self._variety else (0.93, 1.15)
         return self._recoloured(scene, self._played(scene, self._recordings, 1, speeds), 0.15)
 
     def _ambience(self, scene: Acoustics) -> Array:

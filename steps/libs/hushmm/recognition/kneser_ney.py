@@ -28,7 +28,7 @@ def _occurrences(text: Array, order: int, size: int, begin: int) -> Array:
 def estimate_kneser_ney(
     sentences: Iterable[Sequence[str]], vocabulary: Iterable[str], min_counts: Sequence[int]
 ) -> LanguageModel:
-    """There is one order for each of `min_counts`, and rarer n-grams of that order leave their share to shorter ones."""
+    """There is one order for each of `min_counts`. Its rarer n-grams leave their share to shorter ones."""
     words = sorted({*vocabulary, BEGIN, END})
     number, size = {word: index for index, word in enumerate(words)}, len(words)
     text = np.fromiter((number.get(word, -1) for sentence in sentences for word in (BEGIN, *sentence, END)), np.int64)

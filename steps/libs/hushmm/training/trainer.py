@@ -13,6 +13,7 @@ from torch.utils.data import DataLoader, Dataset
 from hushmm.base import Array, InputError
 from hushmm.enhancement.bands import MODEL_RATE
 from hushmm.mixer.mixtures import Conditions, Mixer
+from hushmm.mixer.soundscape import Sources
 from hushmm.mixer.voices import conversation
 from hushmm.parallel import core_count
 from hushmm.signal.mixing import seeded
@@ -34,6 +35,9 @@ CONDITIONS = Conditions(
     edit_share=0.04,
     channel_db=3,
     drift_db=4,
+    sources=Sources(
+        hiss=12, knocks=6, hum=4, whine=3, music=4, babble=17, recording=42, steadied=8, ambience=8, variety=1
+    ),
 )
 _REUSE_GAP = 50  # steps before an example is heard again
 _REPORT_SECONDS = 60
