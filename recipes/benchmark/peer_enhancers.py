@@ -24,9 +24,12 @@ _HANN = np.hanning(_FRAME + 1)[:-1].astype("f")
 
 
 def _noisereduce(samples: Array, rate: int) -> Array:
+    import scipy.signal  # noqa: F401  # first, since it cannot bear the next line
+
     sys.modules["torch"] = None  # type: ignore[assignment]  # it would load PyTorch, which its default does not use
     import noisereduce
 
+    del sys.modules["torch"]
     return noisereduce.reduce_noise(samples, rate)
 
 

@@ -16,10 +16,11 @@ from hushmm.parallel import map_in_processes
 from hushmm.recipe.layout import Table
 from hushmm.signal.quality import pesq, si_sdr, stoi
 from hushmm.signal.resampling import resample
-from systems import Command, enhanced, enhancer_commands, scores_of
+from systems import OURS, Command, enhanced, enhancer_commands, scores_of
 from timing import DATA, WORK
 
 Pairs = list[tuple[Path, Path]]  # clean, and noisy
+MOST_PEER_FILES = 1000  # on a larger set they would take most of an hour
 DNSMOS_FILES = 50  # of each set, evenly spaced: it takes far longer than the other scores
 
 
@@ -39,6 +40,7 @@ def test_sets(corpora: Path) -> dict[str, Pairs]:
     sets = {"VoiceBank-DEMAND": voicebank, "DNS 2020": dns, "NOIZEUS": noizeus, "Digit protocol": digits}
     references = (sorted({clean for clean, _ in pairs}) for pairs in sets.values())
     sets["Clean speech"] = [(path, path) for paths in references for path in paths[:: len(paths) // 30 or 1][:30]]
+    sets["Every seventh file of the digit protocol"] = digits[::7]
     return {name: pairs for name, pairs in sets.items() if pairs}
 
 
@@ -70,8 +72,10 @@ def _measure(command: Command | None, pairs: Pairs) -> Array:
 
 
 def quality(corpora: Path) -> Iterator[Table]:
-    commands = {"unprocessed": None, **enhancer_commands(corpora)}
     for name, pairs in test_sets(corpora).items():
+        commands: dict[str, Command | None] = {"unprocessed": None, **enhancer_commands(corpora)}
+        if len(pairs) > MOST_PEER_FILES:
+            commands = {system: commands[system] for system in ("unprocessed", *OURS)}
         scores = np.array([scores_of(system, name, partial(_measure, commands[system], pairs)) for system in commands])
         scores = scores[:, np.isfinite(scores[..., :2]).all(axis=(0, 2))]
         rows = [

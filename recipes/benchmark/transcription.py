@@ -32,8 +32,9 @@ SNRS = (3, 6, 9, 12)
 @cache
 def _whisper() -> tuple[Any, Any]:
     import torch
-    from transformers import WhisperForConditionalGeneration, WhisperProcessor
+    from transformers import WhisperForConditionalGeneration, WhisperProcessor, logging
 
+    logging.set_verbosity_error()
     torch.set_num_threads(core_count())
     return WhisperProcessor.from_pretrained("openai/whisper-base"), WhisperForConditionalGeneration.from_pretrained(
         "openai/whisper-base"
