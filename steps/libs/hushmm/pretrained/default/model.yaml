@@ -1,9 +1,9 @@
 format_version: 1
 kind: Denoiser
-checksum: 3667000762
-design: {phase: true, positions: 32, outer_blocks: 1, outer_width: 64, inner_blocks: 8,
-  inner_width: 96, squeezed_width: 16, wide_units: 256}
-network: {file: network.onnx, checksum: 3657407655}
+checksum: 2732750089
+design: {phase: true, positions: 32, outer_blocks: 2, outer_width: 64, inner_blocks: 8,
+  inner_width: 112, squeezed_width: 16, wide_units: 256}
+network: {file: network.onnx, checksum: 4273984865}
 speech:
   transitions:
     matrix: speech/transitions
