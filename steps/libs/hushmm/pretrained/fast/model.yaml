@@ -1,9 +1,9 @@
 format_version: 1
 kind: Denoiser
-checksum: 3667000762
-design: {phase: false, positions: 32, outer_blocks: 1, outer_width: 64, inner_blocks: 8,
-  inner_width: 96, squeezed_width: 16, wide_units: 256}
-network: {file: network.onnx, checksum: 3169889648}
+checksum: 2732750089
+design: {phase: false, positions: 32, outer_blocks: 0, outer_width: 32, inner_blocks: 4,
+  inner_width: 64, squeezed_width: 8, wide_units: 128}
+network: {file: network.onnx, checksum: 3623980602}
 speech:
   transitions:
     matrix: speech/transitions
