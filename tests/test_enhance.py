@@ -14,6 +14,8 @@ from hushmm.signal.mixing import level_db
 from hushmm.signal.stft import stft
 from keeping import VOWELS, sung_note, tones_fall
 
+ROUNDING_DB = -68  # the least change of the input moves some 8-bit values, and so the output by about -73 dBFS
+
 
 def mixture(rate, words=5):
     clean = speech(rate, words)
@@ -36,7 +38,7 @@ def test_the_output_is_closer_to_the_clean_speech_at_any_scale(rate, estimator):
     clean, noisy = mixture(rate)
     found = hushmm.enhance(noisy, rate, estimator=estimator)
     assert level_db(found - clean) < level_db(noisy - clean) - 4
-    assert level_db(hushmm.enhance(noisy / 31.6, rate, estimator=estimator) * 31.6 - found) < -70
+    assert level_db(hushmm.enhance(noisy / 31.6, rate, estimator=estimator) * 31.6 - found) < ROUNDING_DB
 
 
 @pytest.mark.parametrize("length", [0, 1, 2, 127, 128, 129, 16384, 16385, 16512, 600000])
@@ -67,7 +69,7 @@ def test_suppression_recovers_after_the_noise_jumps():
 def test_digital_silence_and_an_offset_do_no_harm():
     clean, noisy = mixture(8000)
     assert not hushmm.enhance(np.zeros(9000), 8000).any()
-    assert level_db(hushmm.enhance(noisy + 0.5, 8000) - hushmm.enhance(noisy, 8000)) < -75
+    assert level_db(hushmm.enhance(noisy + 0.5, 8000) - hushmm.enhance(noisy, 8000)) < ROUNDING_DB
     padded = hushmm.enhance(np.pad(noisy, 5000), 8000)
     assert level_db(padded[5000:-5000] - clean) < level_db(noisy - clean) - 4
     assert not padded[:4500].any()

@@ -1,32 +1,30 @@
 #!/usr/bin/env bash
-# Rebuild the model that ships in the package, from the training sets of AN4 and FSDD.
+# Train the models that ship in the package. After a stop, the same command goes on from the last checkpoint.
 # shellcheck disable=SC2034 # utils/parse_options.sh reads options and help_message
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 corpora=${CORPORA:-downloads}
-model=steps/libs/hushmm/pretrained/enhancer
-options=(corpora model)
-help_message="Usage: $0 [--corpora DIR] [--model DIR]    (paths from the checkout)"
+out=exp/enhancer
+models="default fast"
+train_options="" # e.g. "--steps=50000 --batch-size=128 --reuse=4" on a GPU
+options=(corpora out models train_options)
+help_message="Usage: $0 [--corpora DIR] [--out DIR] [--models \"$models\"] [--train-options \"--steps=N ...\"]
+Paths count from the checkout. To ship the models, copy them and CLIPS.tsv to steps/libs/hushmm/pretrained/."
 . utils/parse_options.sh
-utils/setup.sh
+utils/setup.sh train
 . ./path.sh
 
-# The digit protocol's unseen noises stay out, and of the others only the first halves are used.
-noises=(noisex92/{volvo,babble,f16,machinegun}.wav
-  noise16k/{doing_the_dishes,exercise_bike,running_tap,factory2,buccaneer1,hfchannel}.flac)
-data=data/enhancer
+local/download.py "$corpora" LibriSpeech/train-clean-5 librispeech_sample speechocean762 picovoice arctic kerstin \
+  nathalie an4 esc50 blanket ambientsounds keyboards
+local/list_enhancer_data.py "$corpora" "$out"
 
-local/download.py "$corpora" an4 fsdd "${noises[@]}"
-for corpus in an4 fsdd; do
-  "local/prepare_$corpus.py" --sample-frequency=16000 "$corpora" train "$data/speech/$corpus"
+read -ra extra <<<"$train_options"
+for model in $models; do
+  if [[ -f $out/$model/model.yaml ]]; then
+    echo "$out/$model is done; remove it to train it again" >&2
+    continue
+  fi
+  hushmm train --from-scratch --config "recipes/enhancer/$model.conf" "${extra[@]}" \
+    "--noise=scp:$out/noise.scp" "scp:$out/speech.scp" "$out/$model"
 done
-for noise in "${noises[@]}"; do
-  name=$(basename "${noise%.*}")
-  steps/prepare_noise.py --sample-frequency=16000 "$corpora/$noise" "$data/noise/$name"
-  echo "$name $data/noise/$name/train.wav"
-done >"$data/noise.scp"
-
-train=(hushmm train --overwrite "--noise=scp:$data/noise.scp" "$data/speech")
-"${train[@]}" --from-scratch --steps=11000 --learning-rate=0.004 exp/enhancer
-"${train[@]}" --start=exp/enhancer --steps=8000 --learning-rate=0.002 --seed=1 "$model"
