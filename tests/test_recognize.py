@@ -10,7 +10,7 @@ import soundfile
 
 import hushmm as library
 from digit_strings import DIGITS, join_tokens
-from helpers import hiss, hushmm, refusal, run
+from helpers import hiss, hushmm, refusal, run, speech
 from hushmm.cli.recognize import transcribe
 from hushmm.io.datadir import read_transcripts
 from hushmm.io.models import load_model
@@ -29,6 +29,14 @@ CHANGES = {
     "a jump up": lambda samples: np.append(samples[:15000] / 10, samples[15000:]),
     "a jump down": lambda samples: np.append(samples[:15000], samples[15000:] / 10),
 }
+
+
+def test_a_faint_tail_that_flutters_is_not_a_part_of_its_own():
+    noisy = (clean := speech(8000)) + hiss(len(clean), -36)
+    tail = hiss(16000, -66) * np.where(np.arange(16000) % 3200 < 800, 2.2, 1)
+    runs = np.append(noisy[: len(noisy) // 80 * 80], tail).reshape(-1, 80)
+    (rows,) = parts_by_noise(levelled(runs))
+    assert rows.max() == pytest.approx(len(noisy) // 80, abs=5)
 
 
 @pytest.fixture

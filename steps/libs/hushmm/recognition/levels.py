@@ -17,6 +17,8 @@ _PLATEAU_DB, _PLATEAU_SHARE = 5.0, 0.2  # noise, unlike fluent speech, spends th
 _GAP_DB, _GAP_SHARE = 8.0, 0.12  # and has so few runs, against those, in this range below it
 _CHASM_DB = 30.0  # no pause lies this far below the troughs of fluent speech
 _SPEECH_DB = 6.0  # a stretch with no peaks so far above its floor is noise alone
+_FAINT_SPEECH_DB, _FAINT_DB = 10.0, 25.0  # the same, if its floor is so far below the loudest: it is likelier a tail
+_SPEECH_SWING_DB = 8.0  # the most that the peaks of speech differ, of themselves, across a jump
 _SHORTEST_PART = 30  # runs
 _JUMP_REACH = 250  # runs to either side that show a jump
 _MOST_JUMPS = 6
@@ -69,7 +71,7 @@ def _rise(runs: Array) -> tuple[float, int, float]:
     earlier, later = _sides(row)
     spoken = max(_ranked(v[earlier], 0.97) - _ranked(v[earlier], 0.1) for v in (smoothed, plain)) > _SPEECH_DB + 2
     peaks = _ranked(plain[later], 0.97) - _ranked(plain[earlier], 0.97)
-    return clarity * (spoken and abs(peaks - rise) < rise / 2), row, rise
+    return clarity * (spoken and abs(peaks - rise) < min(rise / 2, _SPEECH_SWING_DB)), row, rise
 
 
 def _jump(runs: Array) -> tuple[int, float] | None:
@@ -99,5 +101,6 @@ def parts_by_noise(runs: Array) -> Iterator[Array]:
         if np.mean(smoothed[rows] < level + _PLATEAU_DB + 1) < _PLATEAU_SHARE:
             rows = rest[floor[rest] > level - _CHASM_DB]
         rest = np.setdiff1d(rest, rows)
-        if is_first or (len(rows) >= _SHORTEST_PART and np.percentile((smoothed - floor)[rows], 95) > _SPEECH_DB):
+        needed = np.interp(floor.max() - level, [_STEP_DB, _FAINT_DB], [_SPEECH_DB, _FAINT_SPEECH_DB])
+        if is_first or (len(rows) >= _SHORTEST_PART and np.percentile((smoothed - floor)[rows], 95) > needed):
             yield rows[_above_the_gaps(levels[rows], smoothed[rows])]
