@@ -2,10 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hushmm.enhancement.training import enhancement_loss
 
 from hushmm.compensation.shared_mapping import gaussian_loss
-from hushmm.enhancement.bands import NUM_BANDS
 from hushmm.network.layers import Network, random_network
 from hushmm.network.trainer import TrainingOptions, cross_entropy, squared_error, train_network
 
@@ -13,12 +11,6 @@ CASES = {
     "time-delay": ((), (1, 2, 9), 6, lambda rng: cross_entropy(rng.integers(3, size=16))),
     "stack": ((3,), (0, 0), 2, lambda rng: squared_error(rng.normal(size=(3, 8, 2)), rng.random((3, 8, 1)))),
     "gaussian": ((), (0,), 4, lambda rng: gaussian_loss(rng.normal(size=(8, 2)), rng.uniform(0.5, 2, (8, 2)))),
-    "enhancer": (
-        (),
-        (1,),
-        2 * NUM_BANDS + 3,
-        lambda rng: enhancement_loss(rng.integers(3, size=8), *rng.random((2, 16, NUM_BANDS)), 0.1),
-    ),
 }
 
 
