@@ -2,7 +2,7 @@
 """Make one set from CMU's AN4, with each utterance at one speech level.
 
 train and dev split the 74 training speakers, 64 to 10. test is the 10 test speakers. visi is 25 s of four men.
-Example: local/prepare_an4.py downloads visi data/fsdd/visi
+Example: local/prepare_an4.py downloads/an4 visi data/fsdd/visi
 """
 
 import re
@@ -55,7 +55,7 @@ def choose(root: Path, part: str) -> list[Entry]:
 
 
 def main(
-    corpora: Annotated[Path, "folder that holds an4/"],
+    corpus: Annotated[Path, "AN4's folder"],
     part: Annotated[str, "train, dev, test or visi"],
     out: Annotated[Path, "data directory to write"],
     *,
@@ -64,7 +64,7 @@ def main(
     labels: Tables = {"text": {}, "utt2spk": {}}
     taken: dict[str, int] = {}
     with write_utterances(out, labels) as write:
-        for speaker, key, text, path in choose(corpora / "an4", part):
+        for speaker, key, text, path in choose(corpus, part):
             samples = resample(*read_audio(path), sample_frequency)
             if part == "visi":
                 samples = samples[: VISI_SECONDS * sample_frequency // VISI_SPEAKERS - taken.get(speaker, 0)]

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Make one set of the digit protocol from the Free Spoken Digit Dataset.
 
-Example: local/prepare_fsdd.py downloads test data/fsdd/test
+Example: local/prepare_fsdd.py downloads/fsdd test data/fsdd/test
 """
 
 import re
@@ -20,7 +20,7 @@ TAKES = {"test": range(5), "dev": range(5, 10), "train": range(10, 50)}
 
 
 def main(
-    corpora: Annotated[Path, "folder that holds fsdd/recordings"],
+    corpus: Annotated[Path, "folder that holds recordings/"],
     part: Annotated[str, "train, dev or test"],
     out: Annotated[Path, "data directory to write"],
     *,
@@ -28,7 +28,7 @@ def main(
 ) -> None:
     if part not in TAKES:
         raise unknown_name("set", part, TAKES)
-    folder = corpora / "fsdd" / "recordings"
+    folder = corpus / "recordings"
     speakers: dict[str, list[Token]] = {}
     for path in audio_files(folder):
         if not (name := re.fullmatch(r"(\d)_([^_\s]+)_(\d+)", path.stem)):

@@ -14,9 +14,9 @@ from xml.etree import ElementTree
 
 from hushmm.base import InputError
 from hushmm.cli.command import run_step
+from hushmm.graph.kneser_ney import estimate_kneser_ney
 from hushmm.io.language import write_arpa
 from hushmm.io.streams import fields, read_lines, write_text
-from hushmm.recognition.kneser_ney import estimate_kneser_ney
 from prepare_librispeech import speakers_of, transcripts_of
 
 VOCABULARY_SIZE = 20_000

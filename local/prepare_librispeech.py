@@ -12,7 +12,7 @@ from hushmm.cli.command import Rate, run_step
 from hushmm.io.audio import Audio, read_audio
 from hushmm.io.conf import unknown_name
 from hushmm.io.datadir import Tables, write_utterances
-from hushmm.io.tables import read_mapping
+from hushmm.io.streams import read_mapping
 from hushmm.io.validation import evenly_spaced
 from hushmm.signal.mixing import REFERENCE_LEVEL_DB, active_level_db, amplitude
 from hushmm.signal.resampling import resample

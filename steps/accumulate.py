@@ -8,13 +8,13 @@ Example: steps/accumulate.py exp/model/shares/request exp/model/shares/1
 from pathlib import Path
 from typing import Annotated, Any
 
+from hushmm.acoustic.accumulation import AlignmentPass, Shard
 from hushmm.cli.command import ModelIn, run_step
 from hushmm.hmm.ergodic import Hmm, accumulate
 from hushmm.io.datadir import read_transcripts
 from hushmm.io.models import load_model, save_model
 from hushmm.io.objects import FEATURES, INT_VECTOR
 from hushmm.io.tables import Spool, read_table, write_entries
-from hushmm.recognition.accumulation import AlignmentPass, Shard
 
 
 def main(request: ModelIn, share: Annotated[Path, "folder of this job's share"]) -> None:

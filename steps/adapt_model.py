@@ -8,14 +8,18 @@ Example: steps/adapt_model.py --methods=mllr --utt2spk=data/adapt/utt2spk exp/si
 from dataclasses import replace
 from typing import Annotated
 
-from hushmm.base import InputError
+from hushmm.acoustic.tree import pdf_chains
+from hushmm.base import InputError, log
 from hushmm.cli.command import ModelIn, ModelOut, Rspecifier, Text, Utt2Spk, run_step, speakers_of
 from hushmm.compensation.adaptation import AdaptationOptions
+from hushmm.graph.lexicon import spoken_words
 from hushmm.io.datadir import read_transcripts
-from hushmm.io.models import load_model, save_model
+from hushmm.io.models import save_model
+from hushmm.io.recognisers import load_lexicon, load_recogniser
 from hushmm.io.tables import Spool, read_features
-from hushmm.models import by_speaker, for_utterance
-from hushmm.recognition.adaptable import AdaptableRecogniser, Sentence, adapt
+from hushmm.recognition.speakers import by_speaker, speakers_features
+from hushmm.recognition.supervised import Labelled, adapt
+from hushmm.recognition.vocabulary import in_phones_of
 
 
 def main(
@@ -25,28 +29,34 @@ def main(
     text: Text,
     adapted: ModelOut,
     *,
+    lexicon: Annotated[str, "Pronunciation lexicon; by default that of the model's graph."] = "",
     utt2spk: Utt2Spk = "",
     clean: Annotated[str, "rspecifier of the same sentences without the noise, to align on"] = "",
 ) -> None:
-    model, transcripts = load_model(start, AdaptableRecogniser), read_transcripts(text)
-    dim, order = model.features.cepstral_order + 1, model.recogniser.delta_order
-    statics, originals = (Spool(read_features(features, dim)), Spool(read_features(clean, dim) if clean else ()))
-    for key, matrix in statics.items():
-        if key not in transcripts:
-            raise InputError(f"{text} has no transcript for '{key}'")
-        if clean and len(originals.get(key, ())) != len(matrix):
-            raise InputError(f"{clean} has no utterance '{key}' of {len(matrix)} frames")
-    speakers, starts, means = speakers_of(utt2spk) or {key: key for key in statics}, model.speakers(), {}
-    for speaker, keys in by_speaker(list(statics), speakers).items():
-        sentences = {
-            key: Sentence(
-                model.features.prepare(statics[key], order),
-                transcripts[key],
-                model.features.prepare(originals[key], order) if clean else None,
-            )
-            for key in keys
-        }
-        means[speaker] = adapt(model, for_utterance(starts, keys[0], speakers), sentences, options).means.astype("f")
+    model = load_recogniser(start)
+    spoken = spoken_words(read_transcripts(text), load_lexicon(start, lexicon))
+    chains = pdf_chains(in_phones_of(model.tree, spoken.lexicon)[0], model.tree)
+    statics, originals = (Spool(read_features(t, model.features.num_statics) if t else ()) for t in (features, clean))
+    speakers = speakers_of(utt2spk) or {key: key for key in statics}
+    heard, unmixed = (
+        Spool(speakers_features(s, speakers, model.features, model.delta_order)) if s else s
+        for s in (statics, originals)
+    )
+    means = {}
+    for speaker, keys in by_speaker(statics, speakers).items():
+        sentences = {}
+        for key in keys:
+            if key not in spoken.transcripts:
+                raise InputError(f"{text} has no transcript for '{key}'")
+            if clean and len(unmixed.get(key, ())) != len(heard[key]):
+                raise InputError(f"{clean} has no utterance '{key}' of {len(heard[key])} frames")
+            if unsayable := set(spoken.transcripts[key]) - chains.keys():
+                log(f"WARNING: {text}: {key} is not adapted on, since the model cannot say '{min(unsayable)}'")
+            else:
+                sentences[key] = Labelled(heard[key], spoken.transcripts[key], unmixed.get(key))
+        hmms = model.hmms_of(speaker)
+        mixtures = adapt(hmms, model.classes, chains, sentences, options) if sentences else hmms.mixtures
+        means[speaker] = mixtures.means.astype("f")
     save_model(adapted, replace(model, adapted=means))
 
 

@@ -1,38 +1,40 @@
 #!/usr/bin/env python3
-"""Store a clean model with its compensation and decoder settings, and its network, as one model folder.
+"""Store Gaussians with their networks and the settings to use them with, as one model folder.
 
-Example: steps/assemble_system.py --compensation=vts exp/clean exp/vts
+For hushmm recognize, give it a graph too: steps/make_graph.py GAUSSIANS SYSTEM/graph
+Example: steps/assemble_system.py --compensation=vts exp/gaussians exp/vts
 """
 
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
+from hushmm.acoustic.state_network import StateNetwork
 from hushmm.base import InputError
-from hushmm.cli.command import ModelIn, ModelOut, run_step
-from hushmm.compensation.environment import EnvironmentOptions
+from hushmm.cli.command import ModelIn, ModelOut, Overrides, run_step
 from hushmm.io.models import load_model, save_model
-from hushmm.recognition.blind import BlindRecogniser, CompensationOptions
-from hushmm.recognition.decoder import DecodeOptions
-from hushmm.recognition.state_network import StateNetwork
+from hushmm.io.recognisers import load_recogniser, overridden
+from hushmm.recognition.recogniser import NoiseMappings
+from hushmm.recognition.settings import SETTINGS_GROUPS
 
 
 def main(
-    compensation: CompensationOptions,
-    environment: EnvironmentOptions,
-    decoding: DecodeOptions,
-    clean_model: ModelIn,
+    settings: Annotated[Overrides, SETTINGS_GROUPS],
+    gaussians: ModelIn,
     system: ModelOut,
     *,
-    network: Annotated[str, "folder from train_network.py"] = "",
+    network: Annotated[str, "Folder from train_network.py."] = "",
+    mappings: Annotated[str, "Folder from train_mapping.py, or from train_network.py --mapping."] = "",
 ) -> None:
-    if bool(network) != bool(compensation.network_weight):
-        raise InputError("--network and a --network-weight above 0 go together")
-    model = load_model(clean_model, BlindRecogniser)
-    scorer = load_model(Path(network), StateNetwork) if network else None
-    save_model(
-        system, replace(model, compensation=compensation, environment=environment, decoding=decoding, network=scorer)
-    )
+    model = overridden(load_recogniser(gaussians), settings)
+    if network:
+        if not model.settings.compensation.network_weight:
+            raise InputError("--network needs a --network-weight above 0")
+        model = replace(model, network=load_model(Path(network), StateNetwork))
+    if mappings:
+        model = replace(model, mappings=load_model(Path(mappings), NoiseMappings))
+    model.check()
+    save_model(system, model)
 
 
 if __name__ == "__main__":

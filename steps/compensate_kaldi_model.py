@@ -13,10 +13,10 @@ from typing import Annotated
 from hushmm.base import InputError, blame
 from hushmm.cli.command import Utterances, run_step
 from hushmm.compensation.offline import for_noise
+from hushmm.features.kaldi_mfcc import KALDI_RATE, KaldiMfccOptions
 from hushmm.io.datadir import refuse_overwrite
 from hushmm.io.kaldi_model import read_kaldi_model, refuse_transformed, write_kaldi_model
 from hushmm.io.utterances import read_at_rate
-from hushmm.signal.kaldi_mfcc import KALDI_RATE, KaldiMfccOptions
 
 
 def main(

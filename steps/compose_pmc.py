@@ -7,8 +7,9 @@ Example: steps/compose_pmc.py --pmc-means=integrate exp/speech exp/noise exp/noi
 from hushmm.base import InputError
 from hushmm.cli.command import ModelIn, ModelOut, run_step
 from hushmm.compensation.pmc import PmcOptions, compose
+from hushmm.enhancement.models import CepstralHmms, ComposedHmms
 from hushmm.io.models import load_model, save_model
-from hushmm.models import EVERYONE, CepstralHmms, ComposedHmms
+from hushmm.recognition.speakers import EVERYONE
 
 
 def main(options: PmcOptions, speech_model: ModelIn, noise_model: ModelIn, noisy_model: ModelOut) -> None:

@@ -9,31 +9,33 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Annotated
 
-from hushmm.base import flag
+from hushmm.acoustic.tree import pdf_chains
+from hushmm.base import InputError, flag
 from hushmm.cli.command import run_step
+from hushmm.features.mfcc import MfccOptions
 from hushmm.io.conf import spell
 from hushmm.io.kaldi_model import KaldiModel, write_kaldi_model
-from hushmm.io.models import load_model
+from hushmm.io.recognisers import load_recogniser, recognised_lexicon
 from hushmm.io.streams import write_text
-from hushmm.recognition.blind import BlindRecogniser
 from hushmm.recognition.kaldi_export import context_tree, transition_model
 
 
 def main(
-    system: Annotated[Path, "folder of pmc, vts, robust or clean_model"], out: Annotated[Path, "folder to write"]
+    system: Annotated[Path, "folder of a system such as pmc, vts or robust"], out: Annotated[Path, "folder to write"]
 ) -> None:
-    model = load_model(system, BlindRecogniser)
-    transitions, names = transition_model(model.recogniser.topology)
+    model = load_recogniser(system)
+    if model.features.front_end != "kaldi" or model.features.normalisation not in ("none", "level"):
+        raise InputError(f"{system}: Kaldi cannot make this model's features; export pmc, vts or robust")
+    chains = pdf_chains(recognised_lexicon(system), model.tree)
+    transitions, names = transition_model(chains, model.hmms.stay)
     phones = ["<eps> 0\n", *(f"{name}_{number} {number}\n" for number, name in enumerate(names, 1))]
-    settings = [
-        f"{flag(field.name)}={spell(getattr(model.features, field.name))}\n" for field in fields(model.features)
-    ]
+    settings = [f"{flag(field.name)}={spell(getattr(model.features, field.name))}\n" for field in fields(MfccOptions)]
     write_text(out / "phones.txt", "".join(phones))
-    write_text(out / "tree", context_tree(model.recogniser.topology))
-    write_text(out / "mfcc.conf", "".join(["--use-energy=false\n", *settings]))
-    write_text(out / "delta_opts", f"--delta-order={model.recogniser.delta_order}\n")
+    write_text(out / "tree", context_tree(chains))
+    write_text(out / "mfcc.conf", "".join([f"--use-energy={spell(model.features.use_energy)}\n", *settings]))
+    write_text(out / "delta_opts", f"--delta-order={model.delta_order}\n")
     write_text(out / "cmvn_opts", "--norm-means=false\n")
-    write_kaldi_model(str(out / "final.mdl"), KaldiModel(transitions.encode(), model.recogniser.mixtures))
+    write_kaldi_model(str(out / "final.mdl"), KaldiModel(transitions.encode(), model.hmms.mixtures))
 
 
 if __name__ == "__main__":

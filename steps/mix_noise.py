@@ -3,9 +3,10 @@
 
 The speech level comes from utt2level where there is one, and is otherwise measured over the active speech.
 Given several noises, or --snr-spread, each utterance draws its own.
-Example: steps/mix_noise.py --snr=6 data/demo/test data/demo/test_car_6 data/demo/noise_car/test.wav
+Example: steps/mix_noise.py --snr=6 data/demo/test data/demo/noise_car/test.wav data/demo/test_car_6
 """
 
+import os
 from functools import cache
 from typing import Annotated
 
@@ -21,13 +22,16 @@ from hushmm.signal.resampling import resample
 
 def main(
     clean: Utterances,
+    noises: Annotated[list[str], "audio files"],
     noisy: UtterancesOut,
-    *noises: Annotated[str, "audio files"],
+    *,
     snr: Annotated[float, "Signal-to-noise ratio in dB."] = 6.0,
     snr_spread: Annotated[float, "SNRs are drawn evenly from this far either side of --snr."] = 0.0,
 ) -> None:
     if not noises:
         raise InputError("at least one noise is needed")
+    if os.path.isfile(noisy):
+        raise InputError(f"{noisy} is a file; the noises come before the data directory to write")
     refuse_overwrite(clean, noisy)
     labels = read_labels(clean)
     levels = labels.setdefault("utt2level", {})
@@ -41,10 +45,8 @@ def main(
             with blame(f"{clean}: {key}"):
                 if not len(samples):
                     raise InputError("the audio is empty")
-                levels[key], draw = (
-                    levels.get(key) or f"{active_level_db(samples, rate):.2f}",
-                    seeded(key, snr, "condition"),
-                )
+                levels[key] = levels.get(key) or f"{active_level_db(samples, rate):.2f}"
+                draw = seeded(key, snr, "condition")
                 level = convert(levels[key], float) - snr - snr_spread * draw.uniform(-1, 1)
                 noise = recording(int(draw.integers(len(noises))), rate)
                 write(key, Audio(add_noise(samples, noise, level, seeded(key, snr)), rate))

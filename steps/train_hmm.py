@@ -7,11 +7,12 @@ Example: steps/train_hmm.py --sample-frequency=8000 --config conf/speech_hmm.con
 
 from hushmm.base import blame, log
 from hushmm.cli.command import JobCount, ModelOut, Rspecifier, Utt2Spk, run_step, speakers_of
+from hushmm.enhancement.models import CepstralHmms
 from hushmm.hmm.ergodic import HmmOptions, train_hmm
 from hushmm.io.models import save_model
 from hushmm.io.spreading import spread
 from hushmm.io.tables import Spool, read_features
-from hushmm.models import CepstralHmms, by_speaker
+from hushmm.recognition.speakers import by_speaker
 from hushmm.signal.stft import FrameOptions
 
 

@@ -8,8 +8,8 @@ from hushmm.compensation.adaptation import AdaptationOptions, adapt_means, map_m
 from hushmm.compensation.fmllr import improve_transform, transformed
 from hushmm.compensation.mapping import Example, MappingOptions, apply_mapping, train_mapping
 from hushmm.compensation.noise_profile import NoiseProfile, lpc_pmc, noise_profile
+from hushmm.features.front_end import FrontEndOptions, normalised, static_features
 from hushmm.hmm.estimation import Statistics, aligned_statistics, flat_mixtures, update
-from hushmm.signal.front_end import FrontEndOptions, normalised, static_features
 from hushmm.signal.stft import inner_spectra, power_of
 
 

@@ -15,7 +15,7 @@ import hushmm as library
 from helpers import HUSHMM, hiss, hushmm, refusal, run, speech
 from hushmm.cli import accounts, enhance
 from hushmm.enhancement.options import EnhanceOptions
-from hushmm.io.tables import read_mapping
+from hushmm.io.streams import read_mapping
 from hushmm.io.utterances import read_utterances
 from hushmm.signal.mixing import level_db
 

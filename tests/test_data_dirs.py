@@ -5,7 +5,8 @@ import soundfile
 from helpers import hiss, run
 from hushmm.base import InputError
 from hushmm.io.objects import MATRIX
-from hushmm.io.tables import read_mapping, read_table
+from hushmm.io.streams import read_mapping
+from hushmm.io.tables import read_table
 from hushmm.io.utterances import read_utterances
 
 SAMPLES = hiss(16000, -20)

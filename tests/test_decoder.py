@@ -3,16 +3,16 @@ import math
 
 import numpy as np
 import pytest
+from hushmm.recognition.tying import expand_lexicon, grow_tree
 
 from helpers import random_mixtures
+from hushmm.acoustic.training import RecogniserOptions, train_recogniser
 from hushmm.base import InputError
+from hushmm.graph.building import Recogniser, Topology, transcript_graph
+from hushmm.graph.language_model import BEGIN, END, estimate_ngrams, word_loop
 from hushmm.hmm.viterbi import viterbi
-from hushmm.recognition.decoder import DecodeOptions, Decoder, SilenceOptions, align, apply_silence_rule
-from hushmm.recognition.language_model import BEGIN, END, estimate_ngrams, word_loop
-from hushmm.recognition.model import Recogniser, Topology, transcript_graph
 from hushmm.recognition.scoring import count_errors, interval, paired_difference, wer_lines
-from hushmm.recognition.training import RecogniserOptions, train_recogniser
-from hushmm.recognition.tying import expand_lexicon, grow_tree
+from hushmm.search.decoder import DecodeOptions, Decoder, SilenceOptions, align, apply_silence_rule
 
 TOPOLOGY = Topology({"a": [[3, 4]], "b": [[5, 4], [6, 6]], "c": [[5, 6, 3]]}, np.linspace(0.4, 0.7, 7))
 TEXT = [line.split() for line in ("a b c", "a b c", "c b a", "c b a", "b", "a a")]

@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 
+from hushmm.graph import kneser_ney
+from hushmm.graph.kneser_ney import estimate_kneser_ney
+from hushmm.graph.language_model import BEGIN, END
 from hushmm.io.language import read_arpa, write_arpa
-from hushmm.recognition import kneser_ney
-from hushmm.recognition.kneser_ney import estimate_kneser_ney
-from hushmm.recognition.language_model import BEGIN, END
 
 WORDS = list("abcdefg")
 

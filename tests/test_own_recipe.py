@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from helpers import error_rates, need, run, run_recipe
-from hushmm.io.tables import read_mapping
+from hushmm.io.streams import read_mapping
 from synthesiser import SPELLINGS
 
 HTML = "<img/src=x/onerror=document.title='hacked'>"

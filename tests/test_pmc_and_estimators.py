@@ -5,8 +5,8 @@ from helpers import random_mixtures, speech
 from hushmm.compensation.pmc import PmcOptions, combine, compose
 from hushmm.enhancement.estimators import EstimatorOptions, linear_estimator, make_estimator, mmse_estimator
 from hushmm.enhancement.posteriors import PosteriorOptions, gaussian_posteriors
+from hushmm.features.cepstrum import cepstral_matrices, power_to_cepstra
 from hushmm.hmm.ergodic import Hmm, HmmOptions, train_hmm
-from hushmm.signal.cepstrum import cepstral_matrices, power_to_cepstra
 from hushmm.signal.noises import coloured_noise
 from hushmm.signal.stft import FrameOptions, power_of, stft
 

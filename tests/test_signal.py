@@ -7,8 +7,8 @@ from scipy.signal import lfilter
 
 from helpers import hiss, speech
 from hushmm.enhancement.estimators import resynthesise
-from hushmm.signal.cepstrum import cepstra_to_power, cepstral_matrices, power_to_cepstra
-from hushmm.signal.lpc import lpc_cepstra, predictor, predictor_cepstra
+from hushmm.features.cepstrum import cepstra_to_power, cepstral_matrices, power_to_cepstra
+from hushmm.features.lpc import lpc_cepstra, predictor, predictor_cepstra
 from hushmm.signal.mixing import active_level_db, add_noise, level_db
 from hushmm.signal.stft import FrameOptions, Framing, inner_spectra, power_of, stft
 

@@ -8,11 +8,11 @@ import pytest
 
 from helpers import ROOT, run
 from hushmm.base import InputError
+from hushmm.enhancement.models import CepstralHmms
 from hushmm.hmm.ergodic import HmmOptions
 from hushmm.io.conf import apply_settings, check_names, read_conf
 from hushmm.io.language import read_arpa, read_lexicon
 from hushmm.io.models import load_model, save_model
-from hushmm.models import CepstralHmms
 from hushmm.recipe.description import load_recipe
 from hushmm.recognition.blind import BlindRecogniser
 

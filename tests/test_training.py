@@ -14,10 +14,10 @@ from hushmm.enhancement.bands import WINDOW_POWER, framing_at
 from hushmm.enhancement.denoiser import Denoiser
 from hushmm.enhancement.design import Design, reach_of
 from hushmm.enhancement.filtering import BINS, filter_of, filtered, network_inputs
+from hushmm.enhancement.training.schedule import Schedule
 from hushmm.io.loading import load_enhancer
 from hushmm.signal.mixing import level_db
 from hushmm.signal.stft import stft
-from hushmm.training.schedule import Schedule
 
 CLEAN = speech(16000, 10)
 NOISY = CLEAN + hiss(len(CLEAN), -31)
@@ -48,14 +48,14 @@ def test_training_and_enhancing_see_and_filter_alike(torch, spectra, rng):
 
 
 def test_the_transform_of_the_loss_is_undone_exactly(torch):
-    from hushmm.training.objective import analysed, synthesised
+    from hushmm.enhancement.training.objective import analysed, synthesised
 
     samples = torch.tensor(CLEAN[None, : 255 * 256])
     assert level_db((synthesised(analysed(samples)) - samples).numpy()) < -85
 
 
 def test_an_output_depends_on_the_stated_frames_and_no_more(torch):
-    from hushmm.training.unet import UNet
+    from hushmm.enhancement.training.unet import UNet
 
     inputs = torch.randn(1, 6, 128, 128, requires_grad=True)
     UNet(SMALL)(inputs)[:, :, 64:66].square().sum().backward()
@@ -65,7 +65,7 @@ def test_an_output_depends_on_the_stated_frames_and_no_more(torch):
 
 
 def test_muon_sets_the_singular_values_near_one(torch):
-    from hushmm.training.muon import orthogonalised
+    from hushmm.enhancement.training.muon import orthogonalised
 
     matrices = torch.randn(3, 40, 12)
     left, _, right = torch.linalg.svd(matrices, full_matrices=False)
@@ -74,7 +74,7 @@ def test_muon_sets_the_singular_values_near_one(torch):
 
 @pytest.mark.parametrize("name", ["default", "fast"])
 def test_the_8_bit_graph_is_the_network_that_training_restores(torch, spectra, name):
-    from hushmm.training.export import calibrate, export, restore
+    from hushmm.enhancement.training.export import calibrate, export, restore
 
     model = load_enhancer(name)
     network, inputs = (
@@ -88,7 +88,7 @@ def test_the_8_bit_graph_is_the_network_that_training_restores(torch, spectra, n
 
 
 def test_a_stopped_run_goes_on_to_the_same_model(torch, monkeypatch):
-    from hushmm.training import denoiser, trainer
+    from hushmm.enhancement.training import denoiser, trainer
 
     monkeypatch.setattr(trainer, "_REPORT_SECONDS", 0)
     monkeypatch.setattr(denoiser, "finish", lambda network, *_: network.state_dict())

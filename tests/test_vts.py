@@ -6,9 +6,9 @@ import pytest
 from hushmm.compensation.environment import EnvironmentOptions, fit_environment
 from hushmm.compensation.vocal_tract import warped
 from hushmm.compensation.vts import Environment, VtsOptions, compensate, expand
+from hushmm.features.mfcc import MfccOptions, dct_matrices, mel_filters, mel_to_mfcc
 from hushmm.hmm.estimation import flat_mixtures
 from hushmm.hmm.gaussians import Mixtures
-from hushmm.signal.mfcc import MfccOptions, dct_matrices, mel_filters, mel_to_mfcc
 
 SIZE = 6
 MATRICES = dct_matrices(MfccOptions(num_ceps=SIZE, num_mel_bins=SIZE, cepstral_lifter=0))

@@ -11,7 +11,7 @@ from typing import Annotated
 from hushmm.cli.command import run_step
 from hushmm.io.conf import unknown_name
 from hushmm.recipe.comparison import compare, read_entries
-from hushmm.recipe.layout import FORMATS
+from hushmm.recipe.table import FORMATS
 
 
 def main(

@@ -12,10 +12,10 @@ from hushmm.cli.command import run_step
 from hushmm.compensation.shared_mapping import SharedMappingOptions
 from hushmm.enhancement.design import Design
 from hushmm.enhancement.options import EnhanceOptions
+from hushmm.enhancement.training.schedule import Schedule
 from hushmm.io.conf import spell
 from hushmm.recipe.experiment import Request
 from hushmm.recipe.systems import plan_experiment
-from hushmm.training.schedule import Schedule
 
 INTRODUCTION = """# Options
 

@@ -11,7 +11,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from hushmm.parallel import core_count
-from hushmm.recipe.jobs import JobArray, run_runner
+from hushmm.workflow.jobs import JobArray, run_runner
 
 PROGRESS_SECONDS = 10
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from hushmm.base import InputError, log
 from hushmm.io.streams import write_text
-from hushmm.recipe.jobs import JobArray, run_runner
+from hushmm.workflow.jobs import JobArray, run_runner
 
 RENAMED = {"--num-threads": "--cpus-per-task", "--gpu": "--gpus"}
 GRACE_SECONDS = 90  # NFS may hide the last lines of a log for 60

@@ -10,7 +10,7 @@ from hushmm.base import InputError
 from hushmm.cli.command import DataDir, Overwrite, run_step
 from hushmm.io.conf import unknown_name
 from hushmm.io.data_tools import read_tables, utterances_of, write_new
-from hushmm.io.tables import read_mapping
+from hushmm.io.streams import read_mapping
 from hushmm.io.validation import evenly_spaced, subset
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import hushmm
 from development import Pair, development_sets
 from hushmm.parallel import map_in_processes
-from hushmm.recipe.layout import Table
+from hushmm.recipe.table import Table
 from hushmm.signal.quality import pesq, stoi
 
 VARIANTS: dict[str, dict[str, Any]] = {

@@ -12,13 +12,13 @@ from development import wideband_sets
 from hushmm.base import Array
 from hushmm.compensation.pmc import PmcOptions, compose
 from hushmm.enhancement.estimators import EstimatorOptions, make_estimator, resynthesise
+from hushmm.enhancement.models import EVERYONE, CepstralHmms
 from hushmm.enhancement.posteriors import PosteriorOptions, gaussian_posteriors
+from hushmm.features.cepstrum import power_to_cepstra
 from hushmm.io.audio import read_audio
 from hushmm.io.models import load_model
 from hushmm.io.utterances import read_utterances
-from hushmm.models import EVERYONE, CepstralHmms
-from hushmm.recipe.layout import Table
-from hushmm.signal.cepstrum import power_to_cepstra
+from hushmm.recipe.table import Table
 from hushmm.signal.resampling import resample
 from hushmm.signal.stft import power_of, stft
 from peer_enhancers import peers

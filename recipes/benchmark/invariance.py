@@ -12,7 +12,7 @@ from hushmm.io.audio import read_audio
 from hushmm.io.datadir import read_transcripts
 from hushmm.io.utterances import read_utterances
 from hushmm.parallel import map_in_processes
-from hushmm.recipe.layout import Table
+from hushmm.recipe.table import Table
 from hushmm.recognition.scoring import count_errors, error_rate
 from hushmm.signal.mixing import amplitude, seeded
 from timing import DATA, EXP

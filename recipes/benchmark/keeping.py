@@ -13,7 +13,7 @@ from development import wideband_sets
 from hushmm.base import Array
 from hushmm.io.audio import read_audio
 from hushmm.io.media.folders import audio_files
-from hushmm.recipe.layout import Table
+from hushmm.recipe.table import Table
 from hushmm.signal.mixing import active_level_db, add_noise, amplitude, at_level, level_db, seeded
 from hushmm.signal.noises import coloured_noise
 from hushmm.signal.quality import stoi

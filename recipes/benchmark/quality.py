@@ -13,7 +13,7 @@ from hushmm.base import Array
 from hushmm.io.audio import read_audio
 from hushmm.io.media.folders import audio_files
 from hushmm.parallel import map_in_processes
-from hushmm.recipe.layout import Table
+from hushmm.recipe.table import Table
 from hushmm.signal.quality import pesq, si_sdr, stoi
 from hushmm.signal.resampling import resample
 from systems import OURS, Command, enhanced, enhancer_commands, scores_of

@@ -7,14 +7,14 @@ from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
+from hushmm.recognition.adaptable import AdaptableRecogniser
 
 from hushmm.hmm.ergodic import HmmOptions, accumulate, maximise, train_hmm
 from hushmm.io.data_tools import read_tables
 from hushmm.io.datadir import Tables, read_transcripts, write_tables
 from hushmm.io.models import load_model
 from hushmm.io.tables import read_features
-from hushmm.recipe.layout import Table
-from hushmm.recognition.adaptable import AdaptableRecogniser
+from hushmm.recipe.table import Table
 from hushmm.recognition.scoring import Transcripts, count_errors, error_rate
 from kaldi_peer import KaldiDigits
 from timing import DATA, EXP, HEADER, WORK, Cost, keep_to_cores, of_call, of_process, row

@@ -19,7 +19,7 @@ from hushmm.io.audio import Audio, read_audio, write_wav
 from hushmm.io.datadir import read_labels, read_transcripts, write_tables
 from hushmm.io.utterances import read_utterances
 from hushmm.parallel import core_count
-from hushmm.recipe.layout import Table
+from hushmm.recipe.table import Table
 from hushmm.recognition.scoring import Transcripts, count_errors, error_rate
 from prepare_language import SPOKEN_FORMS
 from systems import OURS, Command, enhanced, enhancer_commands, ours, scores_of

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from hushmm.graph.building import SILENCE_STATES, Recogniser, Topology
+from hushmm.graph.language_model import estimate_ngrams
 from hushmm.hmm.gaussians import Mixtures
-from hushmm.recipe.layout import Table
-from hushmm.recognition.decoder import DecodeOptions, Decoder
-from hushmm.recognition.language_model import estimate_ngrams
-from hushmm.recognition.model import SILENCE_STATES, Recogniser, Topology
+from hushmm.recipe.table import Table
 from hushmm.recognition.scoring import count_errors, error_rate
+from hushmm.search.decoder import DecodeOptions, Decoder
 
 WORDS, STATES, PHONES, DIM, FRAMES_PER_SECOND = 20_000, 2106, 40, 34, 125
 VARIANTS = (STATES - SILENCE_STATES) // (3 * PHONES)  # tied states for each phone state

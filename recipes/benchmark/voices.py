@@ -10,7 +10,7 @@ from hushmm.io.data_tools import read_tables
 from hushmm.io.datadir import read_transcripts, write_tables
 from hushmm.io.utterances import read_utterances
 from hushmm.io.validation import subset
-from hushmm.recipe.layout import Table
+from hushmm.recipe.table import Table
 from hushmm.recognition.scoring import Transcripts, count_errors, error_rate
 from recognisers import kaldi_multi
 from timing import DATA, EXP, WORK, of_process

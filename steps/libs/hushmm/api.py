@@ -16,7 +16,7 @@ from hushmm.io.media.reader import check_samples, mixed_down
 from hushmm.signal.resampling import check_rate
 
 if TYPE_CHECKING:
-    from hushmm.recognition.blind import Word
+    from hushmm.recognition.transcriber import Word
 
 _BLOCK_SAMPLES = 1 << 18
 
@@ -89,9 +89,13 @@ def enhance(
     return np.rint(result * min(full, (full - max(1, full * 1e-6)) / peak) + zero).astype(given.dtype)
 
 
-def recognize(samples: ArrayLike, rate: int, *, model: str | Path) -> "list[Word]":
+def recognize(
+    samples: ArrayLike, rate: int, *, model: str | Path, lexicon: str | Path = "", arpa: str | Path = ""
+) -> "list[Word]":
     """The words in speech, each with its `text`, and its `start` and `duration` in seconds.
 
-    `model` is a recipe's pmc, vts or robust folder. Several channels are mixed down.
+    `model` is the folder of a recipe's system. A `lexicon` or an `arpa` file replaces the system's own.
+    Several channels are mixed down.
     """
-    return load_transcriber(model)(mixed_down(_blocks(_by_channel(np.asarray(samples)))), _whole_rate(rate))
+    blocks = mixed_down(_blocks(_by_channel(np.asarray(samples))))
+    return load_transcriber(model, lexicon, arpa)(blocks, _whole_rate(rate))

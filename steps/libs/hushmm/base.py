@@ -5,11 +5,21 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-import numpy as np
+if TYPE_CHECKING:
+    import numpy as np
 
-Array = np.ndarray[Any, np.dtype[Any]]
+    Array = np.ndarray[Any, np.dtype[Any]]
+else:
+
+    def __getattr__(name: str) -> Any:
+        """Array loads numpy only once it is imported. run.sh starts Python for each stage, and needs none."""
+        if name != "Array":
+            raise AttributeError(name)
+        import numpy as np
+
+        return np.ndarray[Any, np.dtype[Any]]
 
 
 class InputError(ValueError):

@@ -15,6 +15,7 @@ from hushmm.cli.command import ModelOut
 from hushmm.enhancement.bands import MODEL_RATE
 from hushmm.enhancement.denoiser import Denoiser
 from hushmm.enhancement.design import Design
+from hushmm.enhancement.training.schedule import Schedule
 from hushmm.io.loading import enhancer_folder, load_enhancer
 from hushmm.io.media.reader import mixed_down
 from hushmm.io.models import save_model
@@ -24,7 +25,6 @@ from hushmm.io.tables import Spool
 from hushmm.io.utterances import list_utterances
 from hushmm.mixer.material import Pieces, pieces, speech_pieces
 from hushmm.signal.resampling import check_rate, resample_blocks
-from hushmm.training.schedule import Schedule
 
 MIN_SECONDS = 5
 CHECKPOINT = "checkpoint.pt"
@@ -78,7 +78,7 @@ def main(
         raise InputError(f"--noise {noise} holds no sound")
     if not all(map(importlib.util.find_spec, ("torch", "onnx"))):
         raise InputError("training needs PyTorch; in hushmm's checkout, run: pip install '.[train]'")
-    from hushmm.training.denoiser import train_denoiser
+    from hushmm.enhancement.training.denoiser import train_denoiser
 
     model.mkdir(parents=True, exist_ok=True)  # fails now rather than after the training
     checkpoint = model / CHECKPOINT

@@ -26,6 +26,21 @@ class AdaptationOptions(Options):
             raise InputError(f"--methods takes {', '.join(METHODS)}, not '{' '.join(self.methods)}'")
 
 
+@dataclass(frozen=True)
+class ClassOptions(Options):
+    vowel_groups: tuple[str, ...] = option(
+        ("AA+AE+AH+AW+AY", "IH+IY", "UH+UW", "EH+ER+EY", "AO+OW+OY"), "MLLR classes besides silence and consonants."
+    )
+
+
+def regression_classes(phones: list[str], options: ClassOptions) -> Array:
+    """From each pdf's phone: 0 for silence, 1 for consonants and whole words, and from 2 on the vowel groups."""
+    classes = {"": 0}
+    for number, group in enumerate(options.vowel_groups, 2):
+        classes |= dict.fromkeys(group.upper().split("+"), number)
+    return np.array([classes.get(phone.upper().rstrip("012") or phone, 1) for phone in phones])  # digits mark stress
+
+
 def _regression(means: Array, precisions: Array, counts: Array, sums: Array) -> Array:
     """The means after the affine transform that maximises the likelihood. All are (gaussians, ...)."""
     extended = np.column_stack([np.ones(len(means)), means - means.mean(axis=0)])

@@ -6,12 +6,10 @@ import numpy as np
 
 from hushmm.base import Array, option
 from hushmm.compensation.vts import Environment, Expansion, Matrices, VtsOptions, expand
+from hushmm.features.front_end import by_loudness
 from hushmm.hmm.estimation import Statistics, aligned_statistics, soft_statistics
 from hushmm.hmm.gaussians import Mixtures
-from hushmm.signal.front_end import by_loudness
-from hushmm.signal.mfcc import MfccOptions
 
-_SPEECH_LOG_MEL = 17.7  # about what speech at -26 dBFS has
 _QUIET_SHARE = 0.3
 _MAX_STEP = 3.0  # nepers in any band: the expansion holds only nearby
 _MIN_NOISE_VARIANCE = 0.05  # of a log-mel energy; even steady noise has more
@@ -97,12 +95,3 @@ def fit_environment(
         statistics = fixed or soft_statistics(features, expansion.mixtures.posteriors(features)[1])
         environment = reestimate(environment, expansion, statistics, matrices, options.channel_prior)
     return environment
-
-
-def level_free(statics: Array, options: MfccOptions) -> Array:
-    """Clean MFCCs with their louder frames brought to one level, whatever the recording's."""
-    if not len(statics):
-        return statics
-    energy = statics[:, 0]
-    loud = energy[energy >= np.percentile(energy, [2, 98]).mean()]
-    return np.column_stack([energy + (_SPEECH_LOG_MEL * options.num_mel_bins**0.5 - loud.mean()), statics[:, 1:]])

@@ -1,14 +1,15 @@
 """A sentence's one-Gaussian noise HMM, taken from its own pauses, and PMC of mean-normalised LPC cepstra."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
 from hushmm.base import Array, InputError
 from hushmm.compensation.vts import Environment, combine_dynamic
+from hushmm.features.cepstrum import cepstral_matrices
+from hushmm.features.front_end import by_loudness, normalised
 from hushmm.hmm.gaussians import Mixtures
-from hushmm.signal.cepstrum import cepstral_matrices
-from hushmm.signal.front_end import by_loudness, normalised
 
 _PAUSE_SHARE, _SPEECH_SHARE = 0.2, 0.4
 _PMC_BINS = 33
@@ -38,6 +39,13 @@ def noise_profile(statics: Array, delta_order: int) -> NoiseProfile:
     speech = np.log(max(noisy - noise, 0.05 * noise))
     variance = np.maximum(pauses.var(axis=0), 0.02 * features.var(axis=0) + 1e-6)
     return NoiseProfile(pauses.mean(axis=0), variance, float(np.log(noise)), float(speech), statics.mean(axis=0))
+
+
+def average_profile(profiles: Sequence[NoiseProfile]) -> NoiseProfile:
+    mean, variance, noise, speech, offset = (
+        np.mean(part, axis=0) for part in zip(*map(astuple, profiles), strict=True)
+    )
+    return NoiseProfile(mean, variance, float(noise), float(speech), offset)
 
 
 def lpc_pmc(clean: Mixtures, typical: NoiseProfile, profile: NoiseProfile) -> Mixtures:

@@ -6,9 +6,9 @@ import numpy as np
 
 from hushmm.base import Array, InputError
 from hushmm.compensation.vts import Environment, VtsOptions, compensate
+from hushmm.features.mfcc import MfccOptions, add_deltas, dct_matrices, mel_energies, mel_to_mfcc
 from hushmm.hmm.estimation import MIN_VARIANCE, pooled_moments
 from hushmm.hmm.gaussians import Mixtures
-from hushmm.signal.mfcc import MfccOptions, add_deltas, dct_matrices, mel_energies, mel_to_mfcc
 
 _QUIETEST_SPEECH = 4.0  # mean log-mel energy on the 16-bit scale; a whisper at -80 dBFS has more
 

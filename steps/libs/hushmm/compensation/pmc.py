@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from hushmm.base import Array, InputError, Options, option
+from hushmm.features.cepstrum import cepstral_matrices
 from hushmm.hmm.ergodic import SILENCE, Hmm
 from hushmm.hmm.estimation import MIN_VARIANCE
 from hushmm.hmm.gaussians import Mixtures
-from hushmm.signal.cepstrum import cepstral_matrices
 
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(16)
 _NODE_WEIGHTS /= _NODE_WEIGHTS.sum()

@@ -12,13 +12,12 @@ import numpy as np
 from hushmm.base import Array, option
 from hushmm.compensation.mapping import deviations
 from hushmm.compensation.noise_profile import NoiseProfile, noise_profile
+from hushmm.features.front_end import FeatureOptions, normalised, static_features
 from hushmm.hmm.gaussians import Mixtures
 from hushmm.mixer.mixtures import Conditions, Mixer, talkers
 from hushmm.network.layers import Network, random_network
 from hushmm.network.trainer import Batch, Loss, TrainingOptions, train_network
-from hushmm.signal.front_end import FrontEndOptions, normalised, static_features
 from hushmm.signal.mixing import REFERENCE_LEVEL_DB, amplitude, seeded
-from hushmm.signal.stft import inner_spectra, power_of
 
 _SENTENCES_PER_BATCH, _FRAMES_PER_SENTENCE = 6, 96
 _CONDITIONS = Conditions(snrs=(-3, 20), faint_share=0.1, clean_share=0.05)
@@ -58,7 +57,7 @@ def gaussian_loss(residuals: Array, variances: Array) -> Loss:
 
 def train_shared_mapping(
     clean: Mixtures,
-    front_end: FrontEndOptions,
+    front_end: FeatureOptions,
     audio: Mapping[str, Array],
     alignments: Mapping[str, Array],
     noises: Sequence[Array],
@@ -67,20 +66,18 @@ def train_shared_mapping(
 ) -> Network:
     framing, unit, keys = front_end.framing(), deviations(clean), sorted(alignments)
     mixer = Mixer(framing.rate, _CONDITIONS, noises, talkers(audio))
-    delta_order = clean.dim // (front_end.cepstral_order + 1) - 1
+    delta_order = clean.dim // front_end.num_statics - 1
     slots = {}
     for key in keys:
-        frames = normalised(
-            static_features(power_of(inner_spectra(audio[key], framing)), framing, front_end), delta_order
-        )
+        frames = normalised(static_features(audio[key], framing.rate, front_end), delta_order)
         means, variances = clean.means[alignments[key]], clean.variances[alignments[key]]
         distances = ((frames[:, None] - means) ** 2 / variances + np.log(variances)).sum(axis=2)
         slots[key] = np.argmax(np.log(clean.weights[alignments[key]] + 1e-300) - distances / 2, axis=1).astype(np.uint8)
 
     def sentence(rng: np.random.Generator) -> tuple[Array, Array, Array]:
         key = keys[rng.integers(len(keys))]
-        spectra = inner_spectra(mixer(audio[key], rng).noisy * amplitude(REFERENCE_LEVEL_DB), framing)
-        statics = static_features(power_of(spectra), framing, front_end)
+        noisy = mixer(audio[key], rng).noisy * amplitude(REFERENCE_LEVEL_DB)
+        statics = static_features(noisy, framing.rate, front_end)
         frames = rng.integers(len(statics), size=_FRAMES_PER_SENTENCE)
         gaussians = alignments[key][frames], slots[key][frames]
         means, variances = clean.means[gaussians], clean.variances[gaussians]

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from hushmm.base import Array
+from hushmm.features.mfcc import MfccOptions, band_warp, dct_matrices
 from hushmm.hmm.gaussians import Mixtures
-from hushmm.signal.mfcc import MfccOptions, band_warp, dct_matrices
 
 
 def warped(clean: Mixtures, features: MfccOptions, factor: float) -> Mixtures:

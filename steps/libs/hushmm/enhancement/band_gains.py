@@ -7,10 +7,10 @@ import numpy as np
 
 from hushmm.base import Array
 from hushmm.enhancement.bands import NUM_BANDS, floored_log, in_groups, local_level, track_floor
+from hushmm.features.cepstrum import cepstra_to_power
 from hushmm.hmm.ergodic import SILENCE, Hmm
 from hushmm.hmm.forward_backward import forward_backward
 from hushmm.network.layers import Network
-from hushmm.signal.cepstrum import cepstra_to_power
 from hushmm.signal.morphology import sliding
 
 STRIDE = 2  # frames in each of the network's rows

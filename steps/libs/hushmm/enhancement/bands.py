@@ -53,7 +53,7 @@ def framing_at(rate: int) -> Framing:
 
 @cache
 def filterbank(rate: int) -> Filterbank:
-    from hushmm.signal.mfcc import triangles
+    from hushmm.features.mfcc import triangles
 
     framing = framing_at(rate)
     hertz = framing.frequencies[framing.frequencies <= MODEL_RATE / 2]

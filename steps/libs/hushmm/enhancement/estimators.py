@@ -7,8 +7,8 @@ import numpy as np
 
 from hushmm.base import Array, InputError, Options, option
 from hushmm.compensation.pmc import Composite, flat_gaussians, log_spectral
+from hushmm.features.cepstrum import POWER_FLOOR, cepstral_matrices
 from hushmm.hmm.jit import Kernel
-from hushmm.signal.cepstrum import POWER_FLOOR, cepstral_matrices
 from hushmm.signal.stft import Framing, istft, power_of, stft
 
 LogNormal = tuple[Array, Array]  # log-spectral means and variances, each (gaussians, bins)

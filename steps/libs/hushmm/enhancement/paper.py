@@ -10,10 +10,10 @@ from hushmm.compensation.pmc import PmcOptions, compose
 from hushmm.enhancement.bands import MODEL_RATE, NUM_BANDS, WINDOW_POWER, filterbank, floored_log
 from hushmm.enhancement.estimators import EstimatorOptions, make_estimator
 from hushmm.enhancement.posteriors import PosteriorOptions, gaussian_posteriors
+from hushmm.features.cepstrum import cepstral_matrices, power_to_cepstra
 from hushmm.hmm.ergodic import SILENCE, Hmm, HmmOptions, train_hmm
 from hushmm.hmm.estimation import flat_mixtures
 from hushmm.hmm.gaussians import Mixtures
-from hushmm.signal.cepstrum import cepstral_matrices, power_to_cepstra
 from hushmm.signal.stft import inner_spectra, power_of
 
 _STEP_FRAMES = 64  # a new noise model this often

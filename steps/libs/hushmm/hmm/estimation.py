@@ -120,14 +120,19 @@ def update(mixtures: Mixtures, statistics: Statistics, variance_floor: Array) ->
     )
 
 
+def with_slots(mixtures: Mixtures, slots: int) -> Mixtures:
+    """A copy with room for at least so many Gaussians in each pdf. The new ones have no weight."""
+    padding = ((0, 0), (0, max(slots - mixtures.weights.shape[1], 0)), (0, 0))
+    means = np.pad(mixtures.means, padding, mode="edge")
+    variances = np.pad(mixtures.variances, padding, mode="edge")
+    return Mixtures(np.pad(mixtures.weights, padding[:2]), means, variances)
+
+
 def split(mixtures: Mixtures, sizes: Array) -> Mixtures:
     """Halve each pdf's heaviest Gaussian until pdf p has `sizes[p]` of them."""
     used = (mixtures.weights > 0).sum(axis=1)
-    spare = max(int(sizes.max()) - mixtures.weights.shape[1], 0)
-    weights = np.pad(mixtures.weights, ((0, 0), (0, spare)))
-    means, variances = (
-        np.pad(values, ((0, 0), (0, spare), (0, 0)), mode="edge") for values in (mixtures.means, mixtures.variances)
-    )
+    padded = with_slots(mixtures, int(sizes.max()))
+    weights, means, variances = padded.weights, padded.means, padded.variances
     for slot in range(1, weights.shape[1]):
         pdfs = np.flatnonzero((used <= slot) & (slot < sizes))
         parents = weights[pdfs].argmax(axis=1)

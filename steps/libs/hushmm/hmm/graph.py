@@ -22,6 +22,9 @@ class Graph:
     targets: Array  # (arcs,)
     log_probs: Array  # (arcs,)
 
+    def sources(self) -> Array:
+        return np.repeat(np.arange(len(self.pdfs)), np.diff(self.first_arc))
+
 
 def make_graph(pdfs: Array, words: Array, final: Array, sources: Array, targets: Array, logs: Array) -> Graph:
     keys = 2 * sources.astype(np.int64) + (pdfs[targets] == NONE)

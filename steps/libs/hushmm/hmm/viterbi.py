@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hushmm.base import Array
-from hushmm.hmm.graph import Graph
+from hushmm.hmm.graph import START, Graph
 from hushmm.hmm.jit import Kernel
 
 
@@ -25,12 +25,14 @@ class Trellis:
         return _trace(int(self.frames[self.best]), self.parents, self.best)
 
 
-def viterbi(graph: Graph, scores: Array, beam: float = np.inf, max_active: int = 1 << 30) -> Trellis:
+def viterbi(
+    graph: Graph, scores: Array, beam: float = np.inf, max_active: int = 1 << 30, start: int = START
+) -> Trellis:
     """`scores` is (frames, pdfs) of log-likelihoods."""
     arcs = graph.first_arc, graph.first_silent_arc, graph.targets, graph.log_probs
     steps = (len(scores) + 1) * len(graph.targets)
     links, totals, last_frame = _search(
-        steps, graph.pdfs, *arcs, np.ascontiguousarray(scores, np.float32), float(beam), max_active
+        steps, graph.pdfs, *arcs, np.ascontiguousarray(scores, np.float32), float(beam), max_active, start
     )
     states, parents, frames = links.T
     ending = totals[last_frame:] + graph.final[states[last_frame:]]
@@ -49,6 +51,7 @@ def _search(
     scores: Array,
     beam: float,
     max_active: int,
+    start: int,
 ) -> tuple[Array, Array, int]:
     """Returns each token's (state, parent, frames), its score, and the first token of the last frame."""
     num_states = len(pdfs)
@@ -56,7 +59,9 @@ def _search(
     links, totals = np.empty((capacity, 3), np.int32), np.empty(capacity)
     offers, offered_by = np.full(num_states, -np.inf), np.zeros(num_states, np.int32)
     reached = np.zeros(num_states, np.int32)
-    offers[0], offered_by[0] = 0.0, -1
+    reached[0] = start
+    offers[start] = 0.0
+    offered_by[start] = -1
     num_reached, count, frame_start, cutoff = 1, 0, 0, -np.inf
     for t in range(len(scores) + 1):
         if num_reached == 0:

@@ -14,6 +14,8 @@ from hushmm.io.objects import Codec
 from hushmm.io.streams import open_output
 
 _SILENT_CHANNEL = 1e-3  # of the power of the loudest
+_STEADY_DB = 6.0
+_SPEECH_SWING_DB = 10.0
 
 
 class Audio(NamedTuple):
@@ -37,15 +39,24 @@ def _pcm16_wav(audio: Audio, binary: bool) -> bytes:
 WAVE: Codec[Audio] = Codec(_read_channels, _pcm16_wav)  # reads (samples, channels)
 
 
+def _level_swings(samples: Array, rate: int) -> Array:
+    """For each channel, the dB between its usual quiet and its loudest tenths of a second."""
+    blocks = np.array_split(samples, max(10 * len(samples) // rate, 1))
+    levels = 10 * np.log10([np.diff(block, axis=0, prepend=block[:1]).var(axis=0) + 1e-12 for block in blocks])
+    return levels.max(axis=0) - np.percentile(levels, 20, axis=0)
+
+
 def first_channel(sound: Sound, name: object) -> Audio:
     """As Kaldi takes it, unless the speech is plainly elsewhere."""
     samples = sound.read()
     if sound.channels > 1 and len(samples):
         powers = samples.var(axis=0)
+        swings = _level_swings(samples, sound.rate)
+        advice = "{}: the first channel {}; choose channel {} in wav.scp or segments"
         if powers[0] < _SILENT_CHANNEL * powers.max():
-            raise InputError(
-                f"{name}: the first channel is silent; choose channel {powers.argmax()} in wav.scp or segments"
-            )
+            raise InputError(advice.format(name, "is silent", powers.argmax()))
+        if swings[0] < _STEADY_DB and swings.max() > swings[0] + _SPEECH_SWING_DB:
+            raise InputError(advice.format(name, "has only steady noise", swings.argmax()))
         log(f"WARNING: {name} has {sound.channels} channels; using the first")
     return Audio(np.ascontiguousarray(samples[:, 0]), sound.rate)
 

@@ -1,6 +1,7 @@
 """Kaldi-syntax conf files, and YAML."""
 
 import dataclasses
+import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin
@@ -10,6 +11,7 @@ from hushmm.io.streams import open_input, read_lines
 
 Group = TypeVar("Group", bound=Options)
 _BOOLEANS = {"true": True, "t": True, "1": True, "false": False, "f": False, "0": False}
+_QUOTED = re.compile(r"""([^=#]+=)\s*("[^"]*"|'[^']*')\s*(#.*)?""")
 _KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number"}
 
 
@@ -26,9 +28,41 @@ def parse_setting(text: str, place: str) -> Setting:
     return Setting(name[2:].strip().lower().replace("-", "_"), value.strip() if equals else None, place)
 
 
-def read_conf(path: Path) -> list[Setting]:
-    lines = ((place, line.partition("#")[0].strip()) for place, line in read_lines(path))
-    return [parse_setting(line, place) for place, line in lines if line]
+def _parse_line(line: str, place: str) -> Setting:
+    """Quotes around a whole value are no part of it, and keep a # from starting a comment."""
+    if quoted := _QUOTED.fullmatch(line):
+        return parse_setting(quoted[1] + quoted[2][1:-1], place)
+    return parse_setting(line.partition("#")[0].strip(), place)
+
+
+def conf_line(setting: Setting) -> str:
+    if setting.text is None:
+        return f"{flag(setting.name)}\n"
+    quote = ("'" if '"' in setting.text else '"') if "#" in setting.text else ""
+    return f"{flag(setting.name)}={quote}{setting.text}{quote}\n"
+
+
+def find_confs(name: str, folders: Sequence[Path]) -> list[Path]:
+    """The files of this name in each of the folders, or else the one that it names by itself."""
+    paths = {path.resolve(): path for folder in folders if (path := folder / name).is_file()}
+    if not paths and not Path(name).is_file():
+        raise unknown_name("conf file", name, [path.name for folder in folders for path in folder.glob("*.conf")])
+    return list(paths.values()) or [Path(name)]
+
+
+def read_conf(path: Path, folders: Sequence[Path] = (), readers: tuple[Path, ...] = ()) -> list[Setting]:
+    """The settings of the files that it includes come first. Those lie in `folders`, or beside it."""
+    if path.resolve() in readers:
+        raise InputError(f"{path} includes itself")
+    own = [_parse_line(line, place) for place, line in read_lines(path) if not line.startswith("#")]
+    included = []
+    for setting in own:
+        if setting.name == "include":
+            with blame(setting.place):
+                name = convert(setting.text, str).removeprefix("conf/" if folders else "")
+                for other in find_confs(name, [*folders, path.parent]):
+                    included += read_conf(other, folders, (*readers, path.resolve()))
+    return included + [setting for setting in own if setting.name != "include"]
 
 
 def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:
@@ -52,8 +86,12 @@ def convert(text: str | None, kind: Any) -> Any:
         raise InputError(f"needs {_KIND_NAMES[kind]}, not '{text}'") from None
 
 
+def option_names(*groups: type[Options]) -> set[str]:
+    return {flag(field.name) for group in groups for field in dataclasses.fields(group)}
+
+
 def check_names(settings: Iterable[Setting], groups: Collection[type[Options]]) -> None:
-    valid = {flag(field.name) for group in groups for field in dataclasses.fields(group)}
+    valid = option_names(*groups)
     fixed = {name: value for group in groups for name, value in group.DEFAULTS_ONLY.items()}
     for setting in settings:
         if setting.name in fixed and flag(setting.name) not in valid:
@@ -87,12 +125,20 @@ def spell(value: Any) -> str:
 
 
 def read_yaml(path: Path, as_text: bool = False) -> dict[str, Any]:
-    """With `as_text`, every value stays a string, so that a noise named `no` is not False."""
+    """With `as_text`, every value stays a string, so that a noise named `no` is not False, and no key may repeat."""
     import yaml
+
+    class TextLoader(yaml.CBaseLoader):
+        def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+            names = [str(key.value) for key, _ in node.value]
+            for index, (key, _) in enumerate(node.value):
+                if names[index] in names[:index]:
+                    raise InputError(f"{path}:{key.start_mark.line + 1}: the key '{key.value}' appears twice")
+            return super().construct_mapping(node, deep)
 
     with open_input(path) as stream:
         try:
-            content = yaml.load(stream, yaml.CBaseLoader if as_text else yaml.CSafeLoader)
+            content = yaml.load(stream, TextLoader if as_text else yaml.CSafeLoader)
         except yaml.YAMLError as error:
             raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(content, dict):

@@ -9,8 +9,7 @@ from hushmm.base import InputError
 from hushmm.io.datadir import STEP_SCRIPT, Tables, invert, write_tables
 from hushmm.io.media.reader import open_sound
 from hushmm.io.ownership import check_outputs
-from hushmm.io.streams import fields, read_lines
-from hushmm.io.tables import read_mapping
+from hushmm.io.streams import fields, read_lines, read_mapping
 from hushmm.io.validation import key_kind, keys_by_kind, line_fault, require_consistent, subset, table_paths
 
 

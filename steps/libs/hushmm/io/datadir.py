@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -10,14 +10,13 @@ from urllib.parse import quote
 
 from hushmm.base import InputError
 from hushmm.io.audio import WAVE, Audio, write_wav
-from hushmm.io.ownership import check_outputs, sign
-from hushmm.io.streams import fields, write_text
-from hushmm.io.tables import is_specifier, read_mapping, write_table
+from hushmm.io.ownership import STEP_SCRIPT, check_outputs, sign
+from hushmm.io.streams import fields, is_specifier, read_mapping, write_text
+from hushmm.io.tables import write_table
 
 Tables = dict[str, dict[str, str]]  # file name -> key -> rest of the line
 LABEL_TABLES = ("text", "utt2spk", "utt2level", "spk2gender")  # what stays true when the audio is processed
 _MAX_NAME_BYTES = 200
-STEP_SCRIPT = "a step script"
 
 
 class Segment(NamedTuple):
@@ -46,6 +45,18 @@ def read_labels(source: str | Path) -> Tables:
     """Those of the label tables that `source` has; none if it is not a data directory."""
     paths = [Path(source) / name for name in LABEL_TABLES] if os.path.isdir(source) else []
     return {path.name: read_mapping(path) for path in paths if path.exists()}
+
+
+def prefixed_labels(labels: Tables, prefixes: Collection[str]) -> Tables:
+    """The labels of copies of the utterances, each of a new speaker."""
+    return {
+        name: {
+            prefix + key: prefix + value if name == "utt2spk" else value
+            for prefix in prefixes
+            for key, value in table.items()
+        }
+        for name, table in labels.items()
+    }
 
 
 def read_transcripts(name: str | Path) -> dict[str, list[str]]:

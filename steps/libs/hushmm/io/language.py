@@ -3,29 +3,76 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from hushmm.base import InputError
+from hushmm.base import InputError, blame, log
+from hushmm.graph.language_model import LanguageModel, NgramTable, from_table
+from hushmm.graph.lexicon import Lexicon, Pronunciation, Spoken, spoken_words, unknown_words, whole_words
+from hushmm.io.datadir import read_transcripts
 from hushmm.io.streams import fields, read_lines, write_text
-from hushmm.recognition.language_model import LanguageModel, NgramTable, from_table
-from hushmm.recognition.tying import Lexicon
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_COMMENT = re.compile(r"[ \t]+(#|;;;).*")
+_VARIANT = re.compile(r"(?<=.)\(\d+\)$")
+
+
+def _is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text))
+
+
+def _entries(path: Path) -> Iterator[tuple[str, str, list[str]]]:
+    """Each line's place, word and other fields. # and ;;; start comments, and Kaldi's #1 ends a pronunciation."""
+    for place, line in read_lines(path):
+        if not line.startswith(("#", ";;;")):
+            word, *rest = fields(_COMMENT.sub("", line))
+            if not rest:
+                raise InputError(f"{place}: the word '{word}' has no phones")
+            yield place, _VARIANT.sub("", word), rest
 
 
 def read_lexicon(path: Path) -> Lexicon:
-    """Lines of `word phone phone ...`. A word may repeat, also in CMU's form `word(2)`."""
-    lexicon: Lexicon = {}
-    for place, line in read_lines(path):
-        word, *phones = fields(line)
-        if word.startswith(";;;"):
-            continue
-        if not phones:
-            raise InputError(f"{place}: the word '{word}' has no phones")
-        ways = lexicon.setdefault(re.sub(r"(?<=.)\(\d+\)$", "", word), [])
-        if phones not in ways:
-            ways.append(phones)
-    if not lexicon:
+    """Kaldi's lexicon.txt, lexiconp.txt or lexiconp_silprob.txt. A word may repeat, also in CMU's form `word(2)`."""
+    entries = list(_entries(path))
+    if not entries:
         raise InputError(f"{path}: the lexicon is empty")
+    numeric = [rest for _, _, rest in entries if len(rest) > 1 and _is_number(rest[0])]
+    # Phones may be numerals too, but then they are whole, and not all 1.
+    has_probabilities = any("." in rest[0] for rest in numeric) or all(rest[0] == "1" for _, _, rest in entries)
+    has_silence_probabilities = all(len(rest) > 4 and all(map(_is_number, rest[:4])) for _, _, rest in entries)
+    lexicon: Lexicon = {}
+    for place, word, rest in entries:
+        way = Pronunciation(tuple(rest))
+        if has_probabilities:
+            if len(rest) < 2 or not _is_number(rest[0]) or not 0 < float(rest[0]) <= 1:
+                raise InputError(f"{place}: expected a probability above 0 and at most 1, and then phones")
+            way = Pronunciation(tuple(rest[4 if has_silence_probabilities else 1 :]), float(rest[0]))
+        ways = lexicon.setdefault(word, [])
+        if all(way.phones != phones for phones, _ in ways):
+            ways.append(way)
     return lexicon
+
+
+def read_spoken(text: str, lexicon: str, keys: Collection[str] | None = None) -> Spoken:
+    """The transcripts of some utterances, or of all, for training. Without a lexicon, each word is its own unit."""
+    transcripts = read_transcripts(text)
+    if missing := [key for key in keys or () if key not in transcripts]:
+        raise InputError(f"{text} has no transcript for '{missing[0]}'")
+    transcripts = {key: transcripts[key] for key in sorted(transcripts if keys is None else keys)}
+    said = (word for words in transcripts.values() for word in words)
+    words = read_lexicon(Path(lexicon)) if lexicon else whole_words(said)
+    with blame(text):
+        spoken = spoken_words(transcripts, words)
+        if spoken.unknown:
+            log(f"WARNING: {text}: {unknown_words(spoken)}")
+    return spoken
+
+
+def write_lexicon(path: Path, lexicon: Lexicon) -> None:
+    lines = (
+        f"{word} {way.probability!r} {' '.join(way.phones)}\n" for word in sorted(lexicon) for way in lexicon[word]
+    )
+    write_text(path, "".join(lines))
 
 
 def read_arpa(path: Path) -> LanguageModel:
@@ -58,10 +105,6 @@ def read_arpa(path: Path) -> LanguageModel:
     if not found[1] or found != Counter(promised):
         raise InputError(f"{path}: the header promises the n-gram counts {promised}, but there are {dict(found)}")
     return from_table(table)
-
-
-def language_of(lexicon: str, arpa: str) -> tuple[Lexicon | None, LanguageModel | None]:
-    return read_lexicon(Path(lexicon)) if lexicon else None, read_arpa(Path(arpa)) if arpa else None
 
 
 def write_arpa(path: Path, model: LanguageModel) -> None:

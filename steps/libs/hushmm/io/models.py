@@ -13,7 +13,8 @@ from hushmm.io.objects import MATRIX
 from hushmm.io.streams import open_input, open_output, write_text
 from hushmm.io.tables import read_table, write_table
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 had other kinds of recogniser; format1.py migrates them
+_LOG_ZERO = np.finfo(np.float64).min  # stands for minus infinity, which no table may hold
 Model = TypeVar("Model")
 
 
@@ -29,6 +30,8 @@ def save_model(folder: Path, model: Any) -> None:
     def describe(value: Any, key: str) -> Any:
         if isinstance(value, np.ndarray):
             stored = value.astype("f" if value.dtype == np.float32 else "d")
+            if stored.dtype == np.float64:
+                stored[np.isneginf(stored)] = _LOG_ZERO
             matrices[key] = stored.reshape(-1, value.shape[-1]) if value.size else stored.reshape(0, 0)
             return {"matrix": key, "shape": list(value.shape), "type": value.dtype.name}
         if isinstance(value, bytes):
@@ -56,7 +59,10 @@ def _restore(kind: Any, value: Any, matrices: dict[str, Array], folder: Path) ->
     """Takes each matrix that it uses out of `matrices`."""
     origin, parts = get_origin(kind), get_args(kind)
     if kind == Array:
-        return matrices.pop(value["matrix"]).reshape(value["shape"]).astype(value["type"])
+        array = matrices.pop(value["matrix"]).reshape(value["shape"]).astype(value["type"])
+        if array.dtype == np.float64:
+            array[array == _LOG_ZERO] = -np.inf
+        return array
     if kind is bytes:
         with open_input(folder / Path(value["file"]).name) as stream:
             if zlib.crc32(data := stream.read()) != value["checksum"]:
@@ -85,8 +91,8 @@ def read_description(folder: Path, hint: str = "") -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"{folder} is not a model folder: it has no model.yaml{hint}")
     content = read_yaml(path)
-    if (version := content.get("format_version")) != FORMAT_VERSION:
-        raise InputError(f"{path}: format_version is {version}, but this release reads {FORMAT_VERSION}")
+    if (version := content.get("format_version")) not in range(1, FORMAT_VERSION + 1):
+        raise InputError(f"{path}: format_version is {version}, but this release reads 1 to {FORMAT_VERSION}")
     if not path.read_bytes().endswith(b"\n"):
         raise InputError(f"{path}: the last line has no end; was the file cut short?")
     return content
@@ -97,7 +103,7 @@ def load_model(folder: Path, *kinds: type[Model], hint: str = "", content: dict[
     path, wanted = folder / "model.yaml", {kind.__name__: kind for kind in kinds}
     content = content or read_description(folder, hint)
     if str(content.get("kind")) not in wanted:
-        raise InputError(f"{path}: the model's kind is {content.get('kind')}, not {' or '.join(wanted)}{hint}")
+        raise InputError(f"{path}: the model's kind is {content.get('kind')}, not {kinds[0].__name__}{hint}")
     matrices = dict(read_table(f"ark:{folder}/model.ark", MATRIX))
     if _checksum(matrices) != content.get("checksum"):
         raise InputError(f"{folder}: model.ark is damaged, or does not belong to model.yaml")

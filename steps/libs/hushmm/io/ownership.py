@@ -15,6 +15,7 @@ from pathlib import Path
 from hushmm.base import InputError
 
 STANDARD_INPUT = Path("/dev/stdin")  # which is a file when the shell redirects one
+STEP_SCRIPT = "a step script"  # a writer
 _MILLISECOND = 1_000_000  # in ns
 _WORDS = re.compile(r"""(?<=")[^"]+(?=")|(?<=')[^']+(?=')|(?:\\.|[^\s<>|;=()"'])+""")
 

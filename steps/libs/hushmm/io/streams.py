@@ -27,6 +27,10 @@ def os_errors(what: str) -> Iterator[None]:
         raise InputError(f"{what}: {error.strerror or error}") from None
 
 
+def is_specifier(text: str) -> bool:
+    return bool(re.match(r"([a-z]+,)*(ark|scp)(,[a-z]+)*:", text))
+
+
 def has_offset(name: str | Path) -> bool:
     return isinstance(name, str) and bool(re.fullmatch(r".*:\d{1,18}", name))
 
@@ -177,6 +181,17 @@ def read_lines(name: str | Path) -> Iterator[tuple[str, str]]:
 def fields(line: str, limit: int = 0) -> list[str]:
     """Split as Kaldi does, at spaces and tabs only."""
     return re.split(r"[ \t]+", line, maxsplit=limit) if line else []
+
+
+def read_mapping(name: str | Path) -> dict[str, str]:
+    """A `key rest-of-line` file, in file order."""
+    mapping: dict[str, str] = {}
+    for place, line in read_lines(name):
+        key, *rest = fields(line, 1)
+        if key in mapping:
+            raise InputError(f"{place}: the key '{key}' appears twice")
+        mapping[key] = "".join(rest)
+    return mapping
 
 
 def write_text(name: str | Path, text: str) -> None:

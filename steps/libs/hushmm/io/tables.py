@@ -15,7 +15,7 @@ import numpy as np
 
 from hushmm.base import Array, InputError, blame
 from hushmm.io.objects import FEATURES, Codec, Value
-from hushmm.io.streams import decode, fields, open_input, open_output, os_errors, read_lines
+from hushmm.io.streams import decode, is_specifier, open_input, open_output, os_errors, read_mapping
 
 _READ_FLAGS = {"ark", "scp", "s", "cs", "o", "p", "bg", "ns", "ncs", "no", "np", "t", "b"}
 _WRITE_FLAGS = {"ark", "scp", "t", "b", "f", "nf", "p"}
@@ -23,26 +23,11 @@ _MAX_KEY_BYTES = 4096
 _ROW_OVERSHOOT = 3  # as in Kaldi: ranges are made from times, which give a few frames too many
 
 
-def is_specifier(text: str) -> bool:
-    return bool(re.match(r"([a-z]+,)*(ark|scp)(,[a-z]+)*:", text))
-
-
 def _parse(specifier: str, allowed: set[str]) -> tuple[list[str], str]:
     head, _, name = specifier.partition(":")
     if not is_specifier(specifier) or not name or not set(head.split(",")) <= allowed:
         raise InputError(f"'{specifier}' is not a table specifier, such as ark:file or scp:file")
     return head.split(","), name
-
-
-def read_mapping(name: str | Path) -> dict[str, str]:
-    """A `key rest-of-line` file, in file order."""
-    mapping: dict[str, str] = {}
-    for place, line in read_lines(name):
-        key, *rest = fields(line, 1)
-        if key in mapping:
-            raise InputError(f"{place}: the key '{key}' appears twice")
-        mapping[key] = "".join(rest)
-    return mapping
 
 
 def _read_key(stream: IO[bytes]) -> tuple[str, bool]:

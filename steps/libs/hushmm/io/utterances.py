@@ -2,11 +2,11 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,12 +20,14 @@ from hushmm.io.media.reader import open_sound
 from hushmm.io.media.sound import Sound
 from hushmm.io.objects import INT_VECTOR
 from hushmm.io.ownership import STANDARD_INPUT
-from hushmm.io.tables import Spool, is_specifier, parse_rspecifier, read_mapping, read_table
+from hushmm.io.streams import is_specifier, read_mapping
+from hushmm.io.tables import Spool, parse_rspecifier, read_table
 from hushmm.io.validation import table_paths
 from hushmm.signal.resampling import check_rate, resample
 from hushmm.signal.stft import Framing, split_frames
 
 _OVERSHOOT_SECONDS = 0.5
+_LONGEST_EXAMPLE_FRAMES = 2000  # each example is mixed whole, so longer utterances are cut
 
 
 class Utterance(NamedTuple):
@@ -214,7 +216,7 @@ def read_at_rate(source: str | Path, rate: int) -> Iterator[tuple[str, Array]]:
     return ((key, resample(*audio, rate)) for key, audio in read_utterances(source))
 
 
-def read_noises(sources: tuple[str, ...], rate: int) -> Iterator[Array]:
+def read_noises(sources: Sequence[str], rate: int) -> Iterator[Array]:
     for source in sources:
         for key, samples in read_at_rate(source, rate):
             if not len(samples) or not np.ptp(samples):
@@ -223,13 +225,20 @@ def read_noises(sources: tuple[str, ...], rate: int) -> Iterator[Array]:
 
 
 def read_training_audio(
-    audio: str, alignments: str, noises: tuple[str, ...], framing: Framing
+    audio: str, alignments: str, noises: Sequence[str], framing: Framing
 ) -> tuple[Spool, Spool, list[Array]]:
     """Clean speech, its alignments and the noise recordings, checked against each other."""
-    speech, aligned = Spool(read_at_rate(audio, framing.rate)), Spool(read_table(alignments, INT_VECTOR))
+    speech = Spool(read_at_rate(audio, framing.rate))
+    pieces = Spool(())
+    aligned = Spool(())
+    for key, pdfs in Spool(read_table(alignments, INT_VECTOR)).items():
+        if key not in speech or len(split_frames(samples := speech[key], framing)) != len(pdfs):
+            raise InputError(f"{alignments}: {key}: {audio} has no utterance of this name with {len(pdfs)} frames")
+        edges = np.linspace(0, len(pdfs), len(pdfs) // _LONGEST_EXAMPLE_FRAMES + 2).astype(int)
+        for first, end in pairwise(edges.tolist()):
+            stop = (end - 1) * framing.shift + framing.length if end < len(pdfs) else None
+            pieces.add(f"{key} {first}", samples[first * framing.shift : stop])
+            aligned.add(f"{key} {first}", pdfs[first:end])
     if not aligned:
         raise InputError(f"{alignments} is empty")
-    for key, pdfs in aligned.items():
-        if key not in speech or len(split_frames(speech[key], framing)) != len(pdfs):
-            raise InputError(f"{alignments}: {key}: {audio} has no utterance of this name with {len(pdfs)} frames")
-    return speech, aligned, list(read_noises(noises, framing.rate))
+    return pieces, aligned, list(read_noises(noises, framing.rate))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import fft
 
 from hushmm.base import Array
-from hushmm.signal.mfcc import mel_scale
+from hushmm.features.mfcc import mel_scale
 
 _CURVE_POINTS = 1024
 _DECAY_60_DB = np.log(1000)

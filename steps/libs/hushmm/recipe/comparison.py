@@ -6,11 +6,9 @@ from pathlib import Path
 from hushmm.base import InputError
 from hushmm.io.conf import unknown_name
 from hushmm.io.scores import read_counts, read_tsv
-from hushmm.recipe.experiment import CLEAN
-from hushmm.recipe.layout import Table
-from hushmm.recipe.results import for_set
-from hushmm.recipe.tables import Score, pooled, wer_cell
-from hushmm.recognition.scoring import error_rate, paired_difference
+from hushmm.recipe.experiment import for_set
+from hushmm.recipe.table import Table
+from hushmm.recipe.tables import Score, in_all_noises, paired_test, wer_cell
 
 
 @dataclass(frozen=True)
@@ -54,22 +52,10 @@ def read_entries(path: Path, part: str) -> list[Entry]:
 
 
 def _test(entry: Entry, reference: Entry) -> list[str]:
-    """Over the noisy conditions that both have, or over clean speech if there are none."""
-    shared = [key for key in entry.scores if key in reference.scores]
-    shared = [key for key in shared if key[0] != CLEAN] or shared
-    if not shared or any(entry.scores[key].counts.keys() != reference.scores[key].counts.keys() for key in shared):
+    if not (test := paired_test(list(entry.scores.values()), list(reference.scores.values()))):
         return [entry.label, reference.label, "0", "-", "-", "-"]
-    ours, theirs = (pooled(side.scores[key] for key in shared) for side in (entry, reference))
-    low, high, chance = paired_difference(ours, theirs)
-    change = error_rate(ours) - error_rate(theirs)
-    return [
-        entry.label,
-        reference.label,
-        str(len(shared)),
-        f"{change:+.2f}",
-        f"[{low:+.2f}, {high:+.2f}]",
-        f"{chance:.3f}",
-    ]
+    count, change, low, high, chance = test
+    return [entry.label, reference.label, str(count), f"{change:+.2f}", f"[{low:+.2f}, {high:+.2f}]", f"{chance:.3f}"]
 
 
 def compare(entries: list[Entry]) -> list[Table]:
@@ -81,7 +67,9 @@ def compare(entries: list[Entry]) -> list[Table]:
     side_by_side = [["system", *noises, "all noises"]]
     for entry in entries:
         cells = [wer_cell(entry.scores[key] for key in common if key[0] == noise) for noise in noises]
-        side_by_side.append([entry.label, *cells, wer_cell(entry.scores[key] for key in common if key[0] != CLEAN)])
+        side_by_side.append(
+            [entry.label, *cells, wer_cell(entry.scores[key] for key in common if in_all_noises(key[0]))]
+        )
 
     firsts = {entry.system: entry for entry in entries if entry.folder == entries[0].folder}
     across = [(e, firsts[e.system]) for e in entries if e.folder != entries[0].folder and e.system in firsts]

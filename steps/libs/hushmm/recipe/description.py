@@ -1,13 +1,24 @@
 """recipe.yaml: the corpus, noises and systems of an experiment."""
 
 import dataclasses
+import math
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, get_args, get_origin
 
 from hushmm.base import InputError, blame
 from hushmm.io.conf import convert, read_yaml, unknown_name
+
+CLEAN, FIELD = "clean", "field"
+
+
+@dataclass(frozen=True)
+class NoisySet:
+    data: str
+    noise: str = ""  # by default the set's own name
+    snr: float = math.nan
+    group: str = ""
 
 
 @dataclass(frozen=True)
@@ -20,8 +31,8 @@ class Recipe:
     test: str = ""
     dev: str = ""
     visi: str = ""  # speech of other speakers and words, for linear_visi; by default the training set
-    noisy_test: dict[str, str] = field(default_factory=dict)  # name -> an already noisy data directory
-    noisy_dev: dict[str, str] = field(default_factory=dict)
+    noisy_test: dict[str, NoisySet] = field(default_factory=dict)
+    noisy_dev: dict[str, NoisySet] = field(default_factory=dict)
     lexicon: str = ""
     arpa: str = ""
     noises: tuple[str, ...] = ()
@@ -46,11 +57,45 @@ def check_name(kind: str, name: str) -> str:
     return name
 
 
+def is_field(noise: str) -> bool:
+    return bool(re.fullmatch(rf"{FIELD}_-?[\d.]+--?[\d.]+", noise))
+
+
+def _values(content: dict[str, Any], entries: tuple[dataclasses.Field[Any], ...]) -> dict[str, Any]:
+    known = {entry.name: entry for entry in entries}
+    values = {}
+    for given, text in content.items():
+        if (key := given.lower().replace("-", "_")) not in known:
+            raise unknown_name("key", given, known)
+        if key in values:
+            raise InputError(f"the key '{key}' appears twice")
+        with blame(given):
+            values[key] = _value(text, known[key].type)
+    for key, entry in known.items():
+        if entry.default is entry.default_factory and not values.get(key):  # both are MISSING
+            raise InputError(f"'{key}' is missing")
+    return values
+
+
+def _noisy_set(name: str, content: Any) -> NoisySet:
+    with blame(name):
+        found = NoisySet(
+            **_values(content if isinstance(content, dict) else {"data": content}, dataclasses.fields(NoisySet))
+        )
+        for label in filter(None, (name, found.noise)):
+            if check_name("test set", label) in (CLEAN, "all", "adapt") or is_field(label):
+                raise InputError(f"run.sh has its own use for the name '{label}'")
+        if math.isinf(found.snr):
+            raise InputError("snr must be finite")
+    return found
+
+
 def _value(content: Any, kind: Any) -> Any:
     if get_origin(kind) is dict:
-        if not isinstance(content, dict) or not all(isinstance(item, str) for item in content.values()):
+        if not isinstance(content, dict):
             raise InputError("expected lines of 'name: value'")
-        return content
+        is_set = get_args(kind)[1] is NoisySet
+        return {name: _noisy_set(name, item) if is_set else _value(item, str) for name, item in content.items()}
     if get_origin(kind) is tuple and isinstance(content, list) and all(isinstance(i, str) for i in content):
         content = " ".join(content)
     if not isinstance(content, str):
@@ -66,15 +111,6 @@ def load_recipe(name: str) -> Recipe:
         if "/" in name:
             raise InputError(f"{path} does not exist")
         raise unknown_name("recipe", name, [path.parent.name for path in Path("recipes").glob("*/recipe.yaml")])
-    known = {entry.name: entry for entry in dataclasses.fields(Recipe)[1:]}
-    content, values = read_yaml(path, as_text=True), {}
+    content = read_yaml(path, as_text=True)
     with blame(path):
-        for given, text in content.items():
-            if (key := given.lower().replace("-", "_")) not in known:
-                raise unknown_name("key", given, known)
-            with blame(given):
-                values[key] = _value(text, known[key].type)
-        for key in ("sample_rate", "train"):
-            if not values.get(key):
-                raise InputError(f"'{key}' is missing")
-    return Recipe(folder, **values)
+        return Recipe(folder, **_values(content, dataclasses.fields(Recipe)[1:]))

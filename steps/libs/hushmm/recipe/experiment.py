@@ -1,120 +1,139 @@
-"""One run of a recipe: what was asked for, its conf files, and the decodes that it will tabulate."""
+"""One run of a recipe: its conditions and systems, and where their files lie."""
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
-from hushmm.base import InputError, Options, option
-from hushmm.io.conf import Group, Setting, apply_settings, check_names, read_conf, spell, unknown_name
-from hushmm.recipe.description import check_name, load_recipe
-from hushmm.recipe.tasks import HERE, Plan, Ref, Task, new_file
+from hushmm.acoustic.training import GaussianOptions
+from hushmm.base import InputError
+from hushmm.io.conf import Setting, apply_settings, check_names, spell
+from hushmm.recipe.confs import Confs
+from hushmm.recipe.description import CLEAN, FIELD, check_name, is_field, load_recipe
+from hushmm.recipe.options import NoiseOptions, PaperOptions, ReportOptions, Request, SystemOptions
+from hushmm.recipe.systems import NOISE_STEPS, STEP_GROUPS, System, load_system, step_options
 
-CLEAN, FIELD = "clean", "field"
-
-
-@dataclass(frozen=True)
-class Request(Options):
-    """The options of run.sh that decide what is planned."""
-
-    recipe: str = option("demo", "Recipe name or folder.")
-    corpora: str = option("downloads", "Folder of public corpora.")
-    out: str = option(".", "Folder that gets data/ and exp/.")
-    tag: str = option("", "Name of a variant to keep beside the plain run.")
-    set: str = option("test", "Which set to recognise.", choices=("test", "dev"))
-    noises: tuple[str, ...] = option((), "Noises, in place of the recipe's.")
-    snrs: tuple[float, ...] = option((), "SNRs in dB, in place of the recipe's.", -100, 100)
-    systems: tuple[str, ...] = option((), "Systems, in place of the recipe's.")
+NOISE_GROUPS = (NoiseOptions, *(group for step in NOISE_STEPS for group in STEP_GROUPS[step]))
 
 
 @dataclass(frozen=True)
 class Condition:
-    noise: str
-    snr: float  # infinite for clean speech, and NaN for a set that came noisy
     name: str
-    data: Task
-    clean: Task | None
-    settings: list[Setting]  # from the noise's conf file
-
-    @property
-    def on_grid(self) -> bool:
-        """Whether it is one noise at one SNR."""
-        return math.isfinite(self.snr)
-
-
-@dataclass(frozen=True)
-class Result:
-    """One row of results.tsv to be."""
-
-    system: str
-    condition: Condition
-    scoring: Task
-    given: str  # what the system knows about the test audio
-    enhanced: Task | None = None
-    posteriors: Task | None = None
+    noise: str
+    snr: float  # infinite for clean speech, and NaN where it is not one figure
+    audio: Path
+    is_mixture: bool = False  # of the clean set, with one noise at one SNR
+    band: tuple[float, ...] = ()  # of a field mixture's SNRs
+    origin: str = ""  # of a set that came noisy
+    group: str = ""
 
 
-@dataclass(frozen=True)
-class Training:
-    """What a system of per-state networks learned from."""
-
-    noises: tuple[str, ...]
-    snrs: tuple[float, ...]
-    other_speaker: bool
-
-
-def is_field(noise: str) -> bool:
-    return bool(re.fullmatch(rf"{FIELD}_-?[\d.]+--?[\d.]+", noise))
-
-
-def condition_name(part: str, noise: str, snr: float) -> str:
-    return f"{part}_{noise}" + (f"_{spell(snr)}" if math.isfinite(snr) else "")
+def for_set(path: Path, part: str) -> Path:
+    """Development results stand beside the test results, with _dev in their names."""
+    return path if part == "test" else path.with_stem(f"{path.stem}_dev")
 
 
 class Experiment:
     def __init__(self, request: Request) -> None:
-        self.request, self.recipe = request, load_recipe(request.recipe)
+        self.request = request
+        self.recipe = load_recipe(request.recipe)
         self.name = check_name("recipe", self.recipe.folder.resolve().name)
         if re.search(r"""[][$`"'\\;&|<>(){},*?!#~\n]|JOB""", request.out):
             raise InputError(f"--out must not hold commas, shell characters or 'JOB': {request.out}")
-        self.variant = self.name + (f"-{check_name('tag', request.tag)}" if request.tag else "")
-        self.data, self.exp = (Path(request.out, part, self.variant) for part in ("data", "exp"))
-        self.plan = Plan()
-        self.results: list[Result] = []
-        self.networks: dict[str, Training] = {}
-        self.quality: dict[str, dict[tuple[str, float], Task]] = {}  # by system, then noise and SNR
-        self.conf_groups: dict[str, tuple[type[Options], ...]] = {}
-        self._settings: dict[str, list[Setting]] = {}
+        variant = self.name + (f"-{check_name('tag', request.tag)}" if request.tag else "")
+        self.data = Path(request.out, "data", variant)
+        self.exp = Path(request.out, "exp", variant)
+        self.confs = Confs(self.recipe.folder)
+        self.confs.check({*request.systems, *self.recipe.systems})
+        self.report = apply_settings(ReportOptions(), self.confs.read("report"))
+        self.noises: dict[str, list[Setting]] = {}  # those that are mixed into the test set
+        self.conditions = self._conditions()
+        systems = (load_system(name, self.confs, self.recipe) for name in request.systems or self.recipe.systems)
+        self.rows = {system.name: system for system in systems if self.conditions_of(system)}
+        self.lenders = {name: self._lender(name) for s in self.rows.values() if (name := s.borrowed_enhancer)}
 
-    def conf(self, name: str, *groups: type[Options], kind: str = "") -> list[Setting]:
-        """conf/<name>.conf, then the recipe's own file of that name. With groups, other options are errors."""
-        if name not in self._settings:
-            folders = [Path("conf"), self.recipe.folder / "conf"]
-            paths = [path for folder in folders if (path := folder / f"{name}.conf").is_file()]
-            if not paths:
-                valid = [path.name for folder in folders for path in folder.glob("*.conf")]
-                raise unknown_name(f"{kind} conf file".strip(), f"{name}.conf", valid)
-            self._settings[name] = [setting for path in paths for setting in read_conf(path)]
-        if groups:
-            self.conf_groups[name] = groups
-            check_names(self._settings[name], groups)
-        return self._settings[name]
+    def noise_settings(self, noise: str) -> list[Setting]:
+        settings = self.confs.read(f"noise_{check_name('noise', noise)}", "noise")
+        check_names(settings, NOISE_GROUPS)
+        return settings
 
-    def options(self, name: str, defaults: Group) -> Group:
-        """The options of a conf file that holds one group."""
-        return apply_settings(defaults, self.conf(name, type(defaults)))
+    def _conditions(self) -> list[Condition]:
+        part, recipe = self.request.set, self.recipe
+        noisy_sets = recipe.noisy_test if part == "test" else recipe.noisy_dev
+        found = []
 
-    def score(self, system: str, condition: Condition, decode: Task, given: str = "", *by_products: Task) -> None:
-        scoring = self.plan.add(
-            decode.stage,
-            "steps/score_words.py",
-            decode.folder / "scoring",
-            condition.data.file("text"),
-            decode.file("hyp.txt"),
-            HERE,
-            utt2spk=condition.data.file("utt2spk"),
-        )
-        self.results.append(Result(system, condition, scoring, given, *by_products))
+        def add(name: str, noise: str, snr: float, **more: object) -> None:
+            found.append(Condition(f"{part}_{name}", noise, snr, self.data / f"{part}_{name}", **more))  # type: ignore[arg-type]
 
+        if getattr(recipe, part) or not noisy_sets:
+            found.append(Condition(f"{part}_{CLEAN}", CLEAN, math.inf, self.data / part))
+        for name in dict.fromkeys(self.request.noises or (*recipe.noises, *noisy_sets)):
+            if recorded := noisy_sets.get(name):
+                add(name, recorded.noise or name, recorded.snr, origin=recorded.data, group=recorded.group)
+            elif name != CLEAN:
+                self.noises[name] = self.noise_settings(name)
+                snrs = self.request.snrs or recipe.snrs or apply_settings(NoiseOptions(), self.noises[name]).snrs
+                for snr in sorted(set(snrs)):
+                    add(f"{name}_{spell(snr)}", name, snr, is_mixture=True)
+        for band in pairwise(recipe.field_snrs):
+            name = f"{FIELD}_{spell(band[0])}-{spell(band[1])}"
+            add(name, name, math.nan, band=band)
+        for labels in ([f"{c.noise} at {spell(c.snr)} dB" for c in found], [c.name for c in found]):
+            if repeated := [label for label in labels if labels.count(label) > 1]:
+                raise InputError(f"{recipe.folder}/recipe.yaml: two conditions would both be {repeated[0]}")
+        return found
 
-HYPOTHESES: Ref = new_file("hyp.txt", "ark,t:")
+    def _lender(self, name: str) -> System:
+        """It enhances every condition, since its borrowers may hear others than it does."""
+        if not any((folder / f"{name}.conf").is_file() for folder in (Path("conf"), self.recipe.folder / "conf")):
+            raise InputError(
+                f"--enhancer={name} is no system, nor builtin or fast; a model folder needs a /, as in ./{name}"
+            )
+        system = load_system(name, self.confs, self.recipe)
+        if not {"compose_pmc", "enhance"} & set(system.steps):
+            raise InputError(f"--enhancer={name}: that system has no enhancer of its own")
+        return replace(system, settings=(*system.settings, Setting("conditions", "all", "implied")))
+
+    def conditions_of(self, system: System) -> list[Condition]:
+        wanted = system[SystemOptions].conditions
+        return [c for c in self.conditions if wanted in ("all", "field" if is_field(c.noise) else "fixed")]
+
+    def enhancer_of(self, system: System) -> System | None:
+        if {"compose_pmc", "enhance"} & set(system.steps):
+            return system
+        return self.lenders.get(system.borrowed_enhancer)
+
+    def heard(self, system: System, condition: Condition) -> Path:
+        """The audio that the system's recogniser gets."""
+        enhancer = self.enhancer_of(system)
+        return self.exp / enhancer.name / f"enhanced_{condition.name}" if enhancer else condition.audio
+
+    def scoring(self, system: System, condition: Condition) -> Path:
+        return self.exp / system.name / f"decode_{condition.name}" / "scoring"
+
+    def options(self, system: System, step: str, noise: str = "") -> dict[str, str]:
+        """Only the first paper's enhancer and recogniser are told the noise."""
+        is_told = step in NOISE_STEPS and (step != "decode" or system.has_papers_recogniser)
+        return step_options(system, step, self.noises.get(noise, []) if is_told else [])
+
+    def has_speakers_hmms(self, system: System) -> bool:
+        is_paper = "compose_pmc" in system.steps
+        return is_paper and self.recipe.per_speaker and system[PaperOptions].speech_model == "vdsd"
+
+    def needs_known_speakers(self, system: System) -> bool:
+        per_speaker = not system.is_outside and system[GaussianOptions].per_speaker
+        return per_speaker or self.has_speakers_hmms(self.enhancer_of(system) or system)
+
+    def given(self, system: System, condition: Condition) -> str:
+        """What the system knows about the test audio."""
+        start = "" if system.is_outside else system.model.start_from
+        pools = system.usage.speaker.unsupervised_passes or system.features.normalisation == "speaker"
+        knows = {
+            "speaker": self.needs_known_speakers(system) or (pools and start in ("si", "sat")),
+            "speaker's sentences": system.adapts_to_speakers,
+            "oracle noise level": condition.is_mixture and "compose_pmc" in (self.enhancer_of(system) or system).steps,
+            "oracle condition": start == "target",
+            "oracle transcript": start == "oracle",
+        }
+        return ", ".join(fact for fact, holds in knows.items() if holds)

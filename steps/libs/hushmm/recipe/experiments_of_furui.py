@@ -1,11 +1,22 @@
 """Furui and Itoh's experiments as tables, and whether each of their claims holds."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from hushmm.recipe.experiment import Training, is_field
-from hushmm.recipe.layout import Table
-from hushmm.recipe.tables import Score, by_snr, grouped, mixtures_only, pooled, wer_cell
+from hushmm.recipe.description import is_field
+from hushmm.recipe.table import Table
+from hushmm.recipe.tables import Score, by_snr, grouped, pooled, wer_cell, with_snr
 from hushmm.recognition.scoring import error_rate, paired_difference
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a system of per-state networks learned from."""
+
+    noises: tuple[str, ...]
+    snrs: tuple[float, ...]
+    other_speaker: bool
+
 
 Selector = Callable[[Score, Training], bool]
 EXPERIMENTS: dict[str, tuple[str, Selector]] = {
@@ -14,7 +25,7 @@ EXPERIMENTS: dict[str, tuple[str, Selector]] = {
     "3.2.3": ("new noises", lambda s, seen: s.noise not in seen.noises),
     "3.3": ("new speakers and new noises", lambda s, seen: s.noise not in seen.noises),
 }
-BETTER, NO_WORSE, NO_BETTER = "is better than", "is no worse than", "is no better than"
+BETTER, NO_WORSE, NO_BETTER = "better than", "no worse than", "no better than"
 CLAIMS = {
     "3.2.1": [(BETTER, "sa"), (BETTER, "target")],
     "3.2.2": [(NO_WORSE, "target")],
@@ -33,7 +44,8 @@ def _claim(
     low, high, _ = paired_difference(ours, theirs)
     held = {BETTER: high < 0, NO_WORSE: low <= 0, NO_BETTER: high >= 0}[relation]
     figures = [f"{error_rate(ours):.1f}", f"{error_rate(theirs):.1f}", f"[{low:+.1f}, {high:+.1f}]"]
-    return [[section, f"{system} {relation} {rival}{where}", "held" if held else "did not hold", *figures]]
+    claim = f"{system} is {relation} {rival}{where}" if held else f"that {system} would be {relation} {rival}{where}"
+    return [[section, claim, "held" if held else "did not hold", *figures]]
 
 
 def furui_tables(scores: list[Score], networks: dict[str, Training]) -> list[Table]:
@@ -46,9 +58,7 @@ def furui_tables(scores: list[Score], networks: dict[str, Training]) -> list[Tab
         for name, seen in networks.items():
             if seen.other_speaker == (section == "3.3"):
                 chosen = [
-                    s
-                    for s in mixtures_only(scores)
-                    if selects(s, seen) and (s.system == name or s.system not in networks)
+                    s for s in with_snr(scores) if selects(s, seen) and (s.system == name or s.system not in networks)
                 ]
                 blocks[f"of {name}"] = chosen
                 claims += [row for claim in CLAIMS[section] for row in _claim(section, name, *claim, chosen)]

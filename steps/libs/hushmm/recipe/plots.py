@@ -5,8 +5,8 @@ import math
 import numpy as np
 from matplotlib.figure import Figure
 
-from hushmm.recipe.layout import Table
-from hushmm.recipe.tables import Score, grouped, mixtures_only, pooled
+from hushmm.recipe.table import Table
+from hushmm.recipe.tables import Score, grouped, pooled, with_snr
 from hushmm.recognition.scoring import error_rate, interval
 
 Curve = tuple[list[float] | list[str], list[float], list[tuple[float, float]]]  # x, WER, and intervals if any
@@ -43,7 +43,7 @@ def wer_figure(scores: list[Score]) -> Figure | None:
 
     panels = {
         noise: {system: curve(own) for system, own in grouped(heard, lambda score: score.system).items()}
-        for noise, heard in grouped(mixtures_only(scores), lambda score: score.noise).items()
+        for noise, heard in grouped(with_snr(scores), lambda score: score.noise).items()
     }
     return _panels("WER against SNR, with 95% bootstrap intervals", panels, scores) if panels else None
 

@@ -1,64 +1,44 @@
 """PESQ and STOI of the enhanced audio, on the same files for every system."""
 
 import importlib.util
-import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
-from hushmm.base import Options, option
 from hushmm.io.scores import read_tsv
-from hushmm.recipe.experiment import Experiment
-from hushmm.recipe.layout import Table
-from hushmm.recipe.tasks import Task, new_file
-
-UNPROCESSED = "unprocessed"
-
-
-@dataclass(frozen=True)
-class ReportOptions(Options):
-    quality_files: int = option(10, "Files of each condition that get PESQ and STOI; 0 for all.", 0)
-    examples: int = option(2, "Utterances of each noise that get players and spectrograms.", 0, 100)
+from hushmm.recipe.experiment import Condition, Experiment
+from hushmm.recipe.systems import UNPROCESSED
+from hushmm.recipe.table import Table
 
 
 def measures() -> list[str]:
     return ["pesq", "stoi"] if importlib.util.find_spec("pesq") else ["stoi"]
 
 
-def plan_quality(run: Experiment) -> None:
-    files = str(run.options("report", ReportOptions()).quality_files)
-    for result in run.results:
-        condition = result.condition
-        if result.enhanced and condition.clean and condition.on_grid:
-            for system, audio in ((UNPROCESSED, condition.data), (result.system, result.enhanced)):
-                folder = run.exp / "quality" / f"{system}_{condition.name}"
-                arguments = (condition.clean, audio, new_file("quality.tsv"))
-                task = run.plan.add(
-                    9, "steps/score_quality.py", folder, *arguments, files=files, measures=" ".join(measures())
-                )
-                run.quality.setdefault(system, {})[condition.noise, condition.snr] = task
+def rated(run: Experiment) -> Iterator[tuple[str, Condition, Path]]:
+    """Each row's name, its conditions that have a clean reference, and its audio."""
+    mixtures = [condition for condition in run.conditions if condition.is_mixture]
+    systems = [system for system in run.rows.values() if run.enhancer_of(system)]
+    systems = [system for system in systems if any(c.is_mixture for c in run.conditions_of(system))]
+    for condition in mixtures if systems else []:
+        yield UNPROCESSED, condition, condition.audio
+        yield from ((system.name, condition, run.heard(system, condition)) for system in systems)
 
 
-def _values(tasks: dict[tuple[str, float], Task], measure: str) -> list[tuple[str, float]]:
-    return [
-        (noise, float(row[measure]))
-        for (noise, _), task in tasks.items()
-        for row in read_tsv(task.folder / "quality.tsv")
-    ]
-
-
-def quality_tables(run: Experiment) -> list[Table]:
-    tables = []
-    for measure in measures() if run.quality else []:
-        found = {system: _values(tasks, measure) for system, tasks in run.quality.items()}
-        noises = np.array([noise for noise, _ in found[UNPROCESSED]])
-        values = {system: np.array([value for _, value in pairs]) for system, pairs in found.items()}
+def quality_tables(run: Experiment) -> Iterator[Table]:
+    files: dict[str, list[dict[str, str]]] = {}
+    for name, condition, _ in rated(run):
+        rows = read_tsv(run.exp / "quality" / name / f"{condition.name}.tsv")
+        files.setdefault(name, []).extend(row | {"noise": condition.noise} for row in rows)
+    for measure in measures() if files else []:
+        noises = np.array([row["noise"] for row in files[UNPROCESSED]])
+        values = {system: np.array([float(row[measure]) for row in own]) for system, own in files.items()}
         shared = np.isfinite(sum(values.values()))
-        columns = {str(noise): shared & (noises == noise) for noise in dict.fromkeys(noises)} | {"mean": shared}
+        columns = [shared & (noises == noise) for noise in dict.fromkeys(noises)] + [shared]
         digits = 2 if measure == "pesq" else 3
-        rows = [["system", *columns, "undefined"]]
+        cells = [["system", *dict.fromkeys(noises.tolist()), "mean", "undefined"]]
         for system, own in values.items():
-            means = (f"{own[kept].mean():.{digits}f}" if kept.any() else "-" for kept in columns.values())
-            rows.append([system, *means, str(sum(map(math.isnan, own)))])
-        tables.append(Table(f"{measure.upper()} on the {shared.sum()} files where every system has a score", rows))
-    return tables
+            means = (f"{own[kept].mean():.{digits}f}" if kept.any() else "-" for kept in columns)
+            cells.append([system, *means, str(np.isnan(own).sum())])
+        yield Table(f"{measure.upper()} on the {shared.sum()} files where every system has a score", cells)

@@ -1,35 +1,23 @@
 """Stage 9: RESULTS for people, results.tsv and settings.tsv for programs, and the report."""
 
 import dataclasses
-import hashlib
 import shlex
 import shutil
 import subprocess
 from pathlib import Path
 
 from hushmm.base import flag
-from hushmm.io.conf import spell
+from hushmm.io.conf import read_conf, spell
 from hushmm.io.scores import COUNT_COLUMNS, count_cells, read_counts, write_tsv
 from hushmm.io.streams import write_text
-from hushmm.recipe.experiment import Experiment
-from hushmm.recipe.experiments_of_furui import furui_tables
-from hushmm.recipe.layout import Table
-from hushmm.recipe.quality import ReportOptions, quality_tables
-from hushmm.recipe.tables import Score, by_snr, grouped, mixtures_only, pooled, published_table, summary_table
-from hushmm.recipe.tasks import Task
-
-_OUTPUTS = ("RESULTS", "results.tsv", "settings.tsv", "report.html")
-_DIGEST = ".results"
-
-
-def for_set(path: Path, part: str) -> Path:
-    """Development results stand beside the test results, with _dev in their names."""
-    return path if part == "test" else path.with_stem(f"{path.stem}_dev")
-
-
-def remove_tables(run: Experiment) -> None:
-    for name in (_DIGEST, *_OUTPUTS):
-        for_set(run.exp / name, run.request.set).unlink(missing_ok=True)
+from hushmm.recipe.experiment import Experiment, for_set
+from hushmm.recipe.experiments_of_furui import Training, furui_tables
+from hushmm.recipe.options import TargetOptions
+from hushmm.recipe.quality import quality_tables
+from hushmm.recipe.report import render_report
+from hushmm.recipe.systems import NOISE_STEPS, PAPER_STEPS, System
+from hushmm.recipe.table import Table
+from hushmm.recipe.tables import Score, by_snr, grouped, pooled, published_table, summary_table, with_snr
 
 
 def _command_line(run: Experiment) -> str:
@@ -47,73 +35,85 @@ def _commit() -> str:
     return (described or "unknown").strip()
 
 
-def _settings(run: Experiment) -> Table:
-    """Every option behind each system. A value that only some noises have is followed by their names."""
-    found: dict[tuple[str, str, str], dict[str, dict[str, None]]] = {}
-    for system in dict.fromkeys(result.system for result in run.results):
-        for result in (result for result in run.results if result.system == system):
-            waiting, seen = [result.scoring], set[Task]()
-            while waiting:
-                task = waiting.pop()
-                waiting += [need for need in task.needs if need not in seen]
-                seen.update(task.needs)
-                for name, value in task.options.items():
-                    values = found.setdefault((system, Path(task.command[0]).stem, name), {})
-                    values.setdefault(value, {})[result.condition.noise] = None
+def _steps(run: Experiment, system: System) -> dict[str, System]:
+    """Each step behind a row, and whose conf it follows."""
+    enhancer = run.enhancer_of(system) or system
+    return dict.fromkeys(system.steps, system) | {s: enhancer for s in enhancer.steps if s in (*PAPER_STEPS, "enhance")}
+
+
+def _overrides(run: Experiment, system: System) -> dict[tuple[str, str], dict[str, str]]:
+    """By step and option, the values that noises' confs put in place of the system's."""
+    found: dict[tuple[str, str], dict[str, str]] = {}
+    for step, owner in _steps(run, system).items():
+        usual = run.options(owner, step)
+        for noise in run.noises if step in NOISE_STEPS else []:
+            for name, value in run.options(owner, step, noise).items():
+                if value != usual[name] and name in owner.used_options():
+                    found.setdefault((step, name), {})[noise] = value
+    return found
+
+
+def _settings(run: Experiment, confs: Path) -> Table:
+    """A value that only one noise has is followed by that noise's name."""
     rows = [["system", "step", "option", "value"]]
-    for key, values in sorted(found.items()):
-        everywhere = {noise for noises in values.values() for noise in noises}
-        usual = max(values, key=lambda value: len(values[value]))
-        texts = (
-            value + ("" if value == usual or set(noises) == everywhere else f" ({', '.join(noises)})")
-            for value, noises in sorted(values.items())
-        )
-        rows.append([*key, " / ".join(texts)])
+    for system in run.rows.values():
+        overrides = _overrides(run, system)
+        options = {step: run.options(owner, step) for step, owner in _steps(run, system).items()}
+        if PAPER_STEPS[0] in options:
+            path = confs / (run.enhancer_of(system) or system).name
+            options["train_hmm"] = {flag(name): text or "" for name, text, _ in read_conf(path / "train_hmm.conf")}
+        used = system.used_options()
+        options["system"] = {flag(s.name): s.text or "true" for s in system.settings if flag(s.name) in used}
+        for name in (name for step, own in options.items() if step != "system" for name in own):
+            options["system"].pop(name, None)
+        for step, own in options.items():
+            for name, value in own.items():
+                others = (f"{text} ({noise})" for noise, text in overrides.get((step, name), {}).items())
+                rows.append([system.name, step, name, " / ".join([value, *others])])
     return Table("Every option of every system", rows, labels=4)
 
 
-def write_results(run: Experiment) -> str:
-    """Returns the text of RESULTS. Nothing is written again while it is current."""
-    paths = {name: for_set(run.exp / name, run.request.set) for name in (*_OUTPUTS, _DIGEST, "plots")}
-    facts = {"Command": _command_line(run), "Commit": _commit()}
-    inputs = (
-        facts["Command"],
-        run.recipe,
-        run.options("report", ReportOptions()),
-        [t.digest for t in run.plan.tasks.values()],
-    )
-    digest = hashlib.sha256(repr(inputs).encode()).hexdigest()
-    if all(paths[name].exists() for name in (*_OUTPUTS, _DIGEST)) and paths[_DIGEST].read_text() == digest:
-        return paths["RESULTS"].read_text(encoding="utf-8")
-    remove_tables(run)
+def _networks(run: Experiment) -> dict[str, Training]:
+    return {
+        name: Training(
+            system[TargetOptions].train_noises or run.recipe.seen_noises,
+            system[TargetOptions].mapping_snrs,
+            system.usage.speaker.other_speaker,
+        )
+        for name, system in run.rows.items()
+        if system.model.mapping == "states"
+    }
 
-    scores, rows = [], [["system", "noise", "snr", *COUNT_COLUMNS, "wer", "given", "details"]]
-    for result in run.results:
-        condition, folder = result.condition, result.scoring.folder
-        scores.append(Score(result.system, condition.noise, condition.snr, read_counts(folder), result.given))
-        labels = [result.system, condition.noise, spell(condition.snr)]
-        rows.append([*labels, *count_cells(pooled(scores[-1:])), result.given, str(folder.relative_to(run.exp))])
+
+def write_results(run: Experiment, confs: Path) -> str:
+    """Returns the text of RESULTS."""
+    scores = []
+    rows = [["system", "noise", "snr", *COUNT_COLUMNS, "wer", "given", "details", "group"]]
+    overrides = {}
+    for name, system in run.rows.items():
+        changes = _overrides(run, system).items()
+        overrides[name] = "; ".join(f"{noise}: {key[1]}={text}" for key, own in changes for noise, text in own.items())
+        for condition in run.conditions_of(system):
+            folder = run.scoring(system, condition)
+            score = Score(
+                name, condition.noise, condition.snr, read_counts(folder), run.given(system, condition), condition.group
+            )
+            labels = [score.given, str(folder.relative_to(run.exp)), score.group]
+            rows.append([name, score.noise, spell(score.snr), *count_cells(pooled([score])), *labels])
+            scores.append(score)
     candidates = [
-        by_snr(
-            "WER (%) by noise and SNR",
-            "noise",
-            grouped(mixtures_only(scores), lambda score: score.noise),
-            plotted=False,
-        ),
+        by_snr("WER (%) by noise and SNR", "noise", grouped(with_snr(scores), lambda s: s.noise), plotted=False),
         *quality_tables(run),
         published_table(scores, run.recipe),
-        *furui_tables(scores, run.networks),
-        summary_table(scores, run.recipe),
+        *furui_tables(scores, _networks(run)),
+        summary_table(scores, run.recipe, overrides),
     ]
-    tables, settings = [table for table in candidates if len(table.rows) > 1], _settings(run)
+    tables = [table for table in candidates if len(table.rows) > 1]
+    settings = _settings(run, confs)
+    facts = {"Command": _command_line(run), "Commit": _commit()}
+    write_tsv(for_set(run.exp / "results.tsv", run.request.set), rows)
+    write_tsv(for_set(run.exp / "settings.tsv", run.request.set), settings.rows)
+    page = render_report(run, for_set(run.exp / "plots", run.request.set), scores, tables, facts, settings)
+    write_text(for_set(run.exp / "report.html", run.request.set), page)
     heading = "".join(f"{line}\n" for line in (run.recipe.title or run.name, *(f"{k}: {v}" for k, v in facts.items())))
-    text = "\n".join([heading, *(table.render() for table in tables), run.recipe.notes]).rstrip() + "\n"
-    write_tsv(paths["results.tsv"], rows)
-    write_tsv(paths["settings.tsv"], settings.rows)
-    write_text(paths["RESULTS"], text)
-
-    from hushmm.recipe.report import write_report  # matplotlib is slow to load
-
-    write_report(run, paths["report.html"], paths["plots"], scores, tables, facts, settings)
-    write_text(paths[_DIGEST], digest)
-    return text
+    return "\n".join([heading, *(table.render() for table in tables), run.recipe.notes]).rstrip() + "\n"

@@ -1,17 +1,16 @@
 """The tables of an experiment, from its error counts."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from hushmm.base import Array
 from hushmm.io.conf import spell
-from hushmm.recipe.description import Recipe
-from hushmm.recipe.experiment import CLEAN, is_field
-from hushmm.recipe.layout import Table
-from hushmm.recognition.scoring import error_rate, interval
+from hushmm.recipe.description import CLEAN, Recipe, is_field
+from hushmm.recipe.table import Table
+from hushmm.recognition.scoring import error_rate, interval, paired_difference
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,7 @@ class Score:
     snr: float
     counts: dict[str, list[int]]  # utterance -> words, substitutions, deletions, insertions
     given: str = ""
+    group: str = ""
 
 
 def pooled(scores: Iterable[Score]) -> Array:
@@ -45,27 +45,59 @@ def grouped(scores: Iterable[Score], key: Callable[[Score], str]) -> dict[str, l
     return groups
 
 
-def mixtures_only(scores: Iterable[Score]) -> list[Score]:
+def with_snr(scores: Iterable[Score]) -> list[Score]:
     return [score for score in scores if math.isfinite(score.snr)]
 
 
-def summary_table(scores: list[Score], recipe: Recipe) -> Table:
-    mixtures = mixtures_only(scores)
-    columns = {s.noise: {s.noise} for s in scores if not math.isfinite(s.snr) and not is_field(s.noise)}
-    columns["field"] = {score.noise for score in scores if is_field(score.noise)}
-    noises = {score.noise for score in mixtures}
-    columns["all noises"] = noises
-    if (seen := noises & set(recipe.seen_noises)) and noises - seen:
-        columns |= {"seen noises": seen, "unseen noises": noises - seen}
-    columns = {name: members for name, members in columns.items() if members}
-    rows = [["system", "given", *columns]]
-    for system, own in grouped(scores, lambda score: score.system).items():
-        cells = [
-            wer_cell((s for s in own if s.noise in group), name != CLEAN or len(columns) == 1)
-            for name, group in columns.items()
-        ]
-        rows.append([system, own[-1].given or "audio only", *cells])
-    return Table("WER (%) over all SNRs, with 95% bootstrap intervals", rows, labels=2)
+def in_all_noises(noise: str) -> bool:
+    """The one rule for "all noises". Field mixtures are left out, since not every system runs on them."""
+    return noise != CLEAN and not is_field(noise)
+
+
+def paired_test(ours: Sequence[Score], theirs: Sequence[Score]) -> tuple[int, float, float, float, float] | None:
+    """The number of conditions, the change in WER, its interval and p. None if the two did not hear the same.
+
+    It is over all noises that both have; failing that, over their field mixtures, or else their clean speech.
+    """
+    others = {(score.noise, spell(score.snr)): score for score in theirs}
+    pairs = [(score, others[key]) for score in ours if (key := (score.noise, spell(score.snr))) in others]
+    noisy = [pair for pair in pairs if pair[0].noise != CLEAN]
+    pairs = [pair for pair in noisy if in_all_noises(pair[0].noise)] or noisy or pairs
+    if not pairs or any(one.counts.keys() != other.counts.keys() for one, other in pairs):
+        return None
+    counts, reference = (pooled(side) for side in zip(*pairs, strict=True))
+    return len(pairs), float(error_rate(counts) - error_rate(reference)), *paired_difference(counts, reference)
+
+
+def _columns(scores: list[Score], recipe: Recipe) -> dict[str, list[Score]]:
+    """A noise's name has no space, so it cannot be taken for one of the other headings."""
+    noisy = [score for score in scores if in_all_noises(score.noise)]
+    columns = grouped((s for s in scores if not math.isfinite(s.snr) and not is_field(s.noise)), lambda s: s.noise)
+    columns |= grouped((score for score in noisy if score.group), lambda score: f"group {score.group}")
+    columns["field mixtures"] = [score for score in scores if is_field(score.noise)]
+    columns["all noises"] = noisy
+    by_training = grouped(noisy, lambda s: "seen noises" if s.noise in recipe.seen_noises else "unseen noises")
+    if len(by_training) > 1:
+        columns |= dict(sorted(by_training.items()))
+    return {name: members for name, members in columns.items() if members}
+
+
+def summary_table(scores: list[Score], recipe: Recipe, overrides: dict[str, str]) -> Table:
+    """`overrides` says, for each system, what the noises' confs changed."""
+    columns = _columns(scores, recipe)
+    systems = grouped(scores, lambda score: score.system)
+    rivals = grouped(columns.get("all noises", scores), lambda score: score.system)
+    best = min(rivals, key=lambda system: error_rate(pooled(rivals[system])), default="")
+    labels = ["system", "given", *(["set by a noise's conf"] if any(overrides.values()) else [])]
+    rows = [[*labels, *columns, f"p against {best}"]]
+    for system, own in systems.items():
+        facts = dict.fromkeys(fact for score in own for fact in score.given.split(", ") if fact)
+        cells = [system, ", ".join(facts) or "audio only", overrides.get(system) or "-"][: len(labels)]
+        for name, members in columns.items():
+            cells.append(wer_cell((s for s in members if s.system == system), name != CLEAN or len(columns) == 1))
+        test = paired_test(own, systems[best]) if system != best else None
+        rows.append([*cells, f"{test[-1]:.3f}" if test else "-"])
+    return Table("WER (%) over all SNRs, with 95% bootstrap intervals and a paired test", rows, len(labels))
 
 
 def by_snr(title: str, label: str, blocks: dict[str, list[Score]], plotted: bool = True) -> Table:
@@ -87,5 +119,5 @@ def published_table(scores: list[Score], recipe: Recipe) -> Table:
         if label and len(figures.split()) == len(snrs):
             ours = {score.snr: f"{100 - error_rate(pooled([score])):.1f}" for score in own}
             rows.append([own[0].noise, own[0].system, *(ours.get(snr, "-") for snr in snrs)])
-            rows.append(["", f"  {label}", *figures.split()])
+            rows.append(["", label, *figures.split()])
     return Table("Accuracy (%), ours and published", rows, labels=2)

@@ -1,1 +1,1 @@
-"""Lexicons, language models, decoding and scoring."""
+"""The one recogniser, which joins features, an acoustic model, compensation and search."""

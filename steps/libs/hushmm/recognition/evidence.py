@@ -3,9 +3,9 @@
 import numpy as np
 
 from hushmm.base import Array
+from hushmm.graph.building import SILENCE_STATES
 from hushmm.hmm.gaussians import Mixtures
-from hushmm.recognition.decoder import Hypothesis
-from hushmm.recognition.model import SILENCE_STATES
+from hushmm.search.decoder import Hypothesis
 from hushmm.signal.morphology import sliding, sliding_mean
 from hushmm.signal.stft import Framing, power_of, stft
 

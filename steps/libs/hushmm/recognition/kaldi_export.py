@@ -2,18 +2,21 @@
 
 import math
 
-from hushmm.recognition.model import SILENCE_STATES, Topology, pause_arcs
+from hushmm.base import Array
+from hushmm.graph.building import SILENCE_STATES, Chains, pause_arcs
 
 
-def transition_model(topology: Topology) -> tuple[str, list[str]]:
+def _units(chains: Chains) -> list[tuple[str, list[int]]]:
+    return [("<sil>", list(range(SILENCE_STATES)))] + [(word, way.pdfs) for word in chains for way in chains[word]]
+
+
+def transition_model(chains: Chains, stays: Array) -> tuple[str, list[str]]:
     """The text of Kaldi's TransitionModel, and the word behind each phone from 1 on."""
     names, entries, triples, log_probs = [], [], [], [0.0]
-    units = [("<sil>", list(range(SILENCE_STATES)))]
-    units += [(word, chain) for word in topology.words for chain in topology.chains[word]]
-    for phone, (name, chain) in enumerate(units, 1):
+    for phone, (name, chain) in enumerate(_units(chains), 1):
         lines = []
         for state, pdf in enumerate(chain):
-            stay, onward = float(topology.stay[pdf]), pause_arcs(state) if phone == 1 else [state + 1]
+            stay, onward = float(stays[pdf]), pause_arcs(state) if phone == 1 else [state + 1]
             arcs = [(state, stay), *((target, (1 - stay) / len(onward)) for target in onward)]
             transitions = " ".join(f"<Transition> {target} {probability:.7g}" for target, probability in arcs)
             lines.append(f"<State> {state} <PdfClass> {state} {transitions} </State>\n")
@@ -30,8 +33,8 @@ def transition_model(topology: Topology) -> tuple[str, list[str]]:
     return text, names
 
 
-def context_tree(topology: Topology) -> str:
+def context_tree(chains: Chains) -> str:
     """The text of a Kaldi tree with no context, which maps each phone's states to their pdfs."""
-    chains = [list(range(SILENCE_STATES))] + [chain for word in topology.words for chain in topology.chains[word]]
-    tables = "".join(f"TE -1 {len(chain)} ( {''.join(f'CE {pdf} ' for pdf in chain)})\n" for chain in chains)
-    return f"ContextDependency 1 0 ToPdf TE 0 {len(chains) + 1} ( NULL\n{tables})\nEndContextDependency\n"
+    units = _units(chains)
+    tables = "".join(f"TE -1 {len(chain)} ( {''.join(f'CE {pdf} ' for pdf in chain)})\n" for _, chain in units)
+    return f"ContextDependency 1 0 ToPdf TE 0 {len(units) + 1} ( NULL\n{tables})\nEndContextDependency\n"

@@ -1,16 +1,32 @@
 """Word error counts, in compute-wer's terms, and bootstrap intervals."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 
 import kaldialign
 import numpy as np
 
 from hushmm.base import Array, InputError
+from hushmm.graph.lexicon import Speller, Transcripts
 
-Transcripts = Mapping[str, Sequence[str]]
 GAP = "***"  # shown opposite an inserted or deleted word
 _RESAMPLES = 2000
+
+
+def comparable(
+    references: Transcripts, hypotheses: Transcripts, unscored: Collection[str], cased: Collection[str]
+) -> list[dict[str, list[str]]]:
+    """Both sides without the `unscored` words, and in one letter case, except for the `cased` words."""
+    spellings = {
+        word.casefold(): word for side in (hypotheses, references) for words in side.values() for word in words
+    }
+    distinct = {word.casefold() for word in cased}
+    spell = Speller([*cased, *(word for folded, word in spellings.items() if folded not in distinct)])
+    left_out = {word.casefold() for word in unscored}
+    return [
+        {key: [spell(word) for word in words if word.casefold() not in left_out] for key, words in side.items()}
+        for side in (references, hypotheses)
+    ]
 
 
 def align_words(reference: Sequence[str], hypothesis: Sequence[str]) -> list[tuple[str, str]]:

@@ -1,124 +1,60 @@
-"""Viterbi training of whole-word and tied-state phone HMMs from a flat start."""
+"""Training a recogniser's tree and Gaussians."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Protocol
+from contextlib import AbstractContextManager
+from dataclasses import replace
 
-import numpy as np
-
-from hushmm.base import Array, InputError, Options, option
-from hushmm.hmm.estimation import MIN_VARIANCE, Counts, Statistics, flat_mixtures, pooled_moments, split, update
-from hushmm.hmm.gaussians import Mixtures
-from hushmm.recognition.accumulation import AlignmentPass, Shard
-from hushmm.recognition.language_model import LanguageModel, estimate_ngrams, word_loop
-from hushmm.recognition.model import Recogniser, Topology
-from hushmm.recognition.tying import Contexts, Lexicon, expand_lexicon, grow_tree
-
-_FRAMES_PER_GAUSSIAN = 20
-_FRAMES_PER_LEAF = 80
-
-
-@dataclass(frozen=True)
-class RecogniserOptions(Options):
-    delta_order: int = option(2, "Orders of deltas added to the features.", 0, 2)
-    word_states: int = option(12, "States in a whole-word model, used when there is no lexicon.", 1, 100)
-    phone_states: int = option(3, "States in a phone model.", 1, 10)
-    num_leaves: int = option(500, "Most tied states; phones depend on their neighbours within the word.", 0)
-    num_gaussians: int = option(4, "Most Gaussians in a state.", 1, 256)
-    flat_start_passes: int = option(5, "Alignment passes with one Gaussian and no context.", 1, 100)
-    variance_floor: float = option(0.01, "Smallest variance, as a share of the data's.", 0, 1)
-    variance_smoothing: float = option(0.0, "Share of the average variance in each Gaussian's.", 0, 1)
-    ngram_order: int = option(0, "Order of the n-grams estimated from the text; 0 is a free word loop.", 0, 5)
-
-
-class Passes(Protocol):
-    """A Shard of the whole corpus, or jobs that each hold one."""
-
-    def __call__(self, request: AlignmentPass) -> Counts: ...
-
-    @property
-    def alignments(self) -> dict[str, Array]: ...
-
-
-def smoothed_update(mixtures: Mixtures, statistics: Statistics, floor: Array, smoothing: float) -> Mixtures:
-    """The M step, with each variance then moved this share of the way to their average."""
-    fitted = update(mixtures, statistics, floor)
-    pull = np.tensordot(statistics.counts, fitted.variances) / statistics.counts.sum() - fitted.variances
-    return replace(fitted, variances=fitted.variances + smoothing * pull)
-
-
-class _Trainer:
-    def __init__(
-        self, passes: Passes, contexts: Contexts, moments: tuple[Array, Array], options: RecogniserOptions
-    ) -> None:
-        self._passes, self._contexts, self._moments, self._options = passes, contexts, moments, options
-        self._floor = options.variance_floor * moments[1] + MIN_VARIANCE
-        self._retie(contexts.monophones())
-
-    def _retie(self, tying: Array) -> None:
-        self.tying, self.stay = tying, np.full(tying.max() + 1, 0.75)
-        self.mixtures = flat_mixtures(len(self.stay), *self._moments)
-
-    def _count(self, realign: bool) -> Counts:
-        topology = Topology(self._contexts.chains, self.stay[self.tying])
-        return self._passes(AlignmentPass(self.mixtures, self.tying, topology, realign))
-
-    def estimate(self, realign: bool = False) -> Array:
-        """One EM pass; returns the frames of each pdf."""
-        counts = self._count(realign)
-        occupancy = counts.statistics.counts
-        self.mixtures = smoothed_update(self.mixtures, counts.statistics, self._floor, self._options.variance_smoothing)
-        self.stay = np.clip(1 - (counts.events + 1) / (occupancy.sum(axis=1) + 2), 0.1, 0.95)
-        return occupancy.sum(axis=1)
-
-    def tie_states(self) -> Array:
-        self._retie(np.arange(len(self._contexts.states)))
-        totals = self._count(realign=False).statistics.totals[:, 0]
-        self._retie(grow_tree(self._contexts, totals, self._floor, self._options.num_leaves, _FRAMES_PER_LEAF))
-        return self.estimate()
+from hushmm.acoustic.speaker_adaptive import train_canonical
+from hushmm.acoustic.training import FRAMES_PER_LEAF, GaussianOptions, Passes, Trainer
+from hushmm.acoustic.tree import Tree, expand_lexicon
+from hushmm.base import Array, blame
+from hushmm.compensation.adaptation import ClassOptions, regression_classes
+from hushmm.features.front_end import FeatureOptions
+from hushmm.graph.lexicon import Lexicon, is_silence
+from hushmm.hmm.estimation import pooled_moments
+from hushmm.recognition.recogniser import Recogniser
 
 
 def train_recogniser(
     features: Mapping[str, Array],
-    transcripts: Mapping[str, Sequence[str]],
-    options: RecogniserOptions,
-    lexicon: Lexicon | None = None,
-    grammar: LanguageModel | None = None,
+    speakers: Mapping[str, Sequence[str]],
+    lexicon: Lexicon,
+    whole_words: bool,
+    passes_over: Callable[[Sequence[str]], AbstractContextManager[Passes]],
+    front_end: FeatureOptions,
+    options: GaussianOptions,
+    grouping: ClassOptions,
     report: Callable[[str], None] = lambda line: None,
-    jobs: Passes | None = None,
 ) -> tuple[Recogniser, dict[str, Array]]:
-    """The model, and each utterance's alignment to its pdfs.
+    """The model, and each utterance's pdfs. `passes_over` counts the utterances with the given keys.
 
     Features are (frames, dim) with their deltas, and their first column rises with energy.
-    Without a lexicon, each word is its own unit.
     """
-    if not features:
-        raise InputError("there are no utterances to train on")
-    if missing := [key for key in features if key not in transcripts]:
-        raise InputError(f"there is no transcript for '{missing[0]}'")
-    sentences = [transcripts[key] for key in sorted(features)]
-    units = lexicon or {word: [[word]] for sentence in sentences for word in sentence}
-    length = options.phone_states if lexicon else options.word_states
-    passes, contexts = jobs or Shard(features, transcripts), expand_lexicon(units, length)
-    trainer = _Trainer(passes, contexts, pooled_moments(features[key] for key in sorted(features)), options)
-    for number in range(options.flat_start_passes + 1):
-        frames = trainer.estimate(realign=number > 0)
-        report(f"flat start: {number} of {options.flat_start_passes} passes done")
-    if lexicon:
-        frames = trainer.tie_states()
-    size = 1
-    while size < options.num_gaussians:
-        size = min(2 * size, options.num_gaussians)
-        trainer.mixtures = split(trainer.mixtures, np.clip(frames // _FRAMES_PER_GAUSSIAN, 1, size))
-        for _ in range(3):
-            trainer.estimate()
-        frames = trainer.estimate(realign=True)
-        report(f"{len(frames)} states, {np.count_nonzero(trainer.mixtures.weights)} Gaussians")
+    lexicon = {word: ways for word, ways in lexicon.items() if not is_silence(ways)}
+    phones = sorted({phone for ways in lexicon.values() for way in ways for phone in way.phones})
+    roots = Tree(phones, options.word_states if whole_words else options.phone_states, whole_words)
+    contexts = expand_lexicon(lexicon, roots)
 
-    tying = trainer.tying
-    chains = {word: [tying[chain].tolist() for chain in ways] for word, ways in contexts.chains.items()}
-    if grammar is None:
-        order = options.ngram_order
-        grammar = estimate_ngrams(sentences, units, order) if order else word_loop(units)
-    model = Recogniser(trainer.mixtures, Topology(chains, trainer.stay), grammar, options.delta_order)
-    return model, {key: tying[states].astype(np.int32) for key, states in passes.alignments.items()}
+    def train(keys: Sequence[str], tree: Tree | None = None) -> tuple[Trainer, dict[str, Array]]:
+        with passes_over(keys) as passes:
+            trainer = Trainer(passes, roots, contexts, pooled_moments(features[key] for key in keys), options)
+            trainer.flat_start(report)
+            if tree and not whole_words:
+                trainer.retie(tree)
+            elif not whole_words:  # each speaker's model must have enough frames for the tree that all share
+                trainer.tie_states(FRAMES_PER_LEAF * (len(speakers) if options.per_speaker else 1))
+            trainer.mix_up(report)
+            return trainer, trainer.alignments()
+
+    general, alignments = train(sorted(features))
+    classes = regression_classes(general.tree.phone_of_pdfs(), grouping)
+    model = Recogniser(front_end, options.delta_order, general.tree, general.hmms, classes)
+    for speaker, keys in speakers.items() if options.per_speaker else ():
+        with blame(f"speaker {speaker}"):
+            model.speakers[speaker] = train(keys, general.tree)[0].backed_off(general.hmms)
+    if options.speaker_adaptive:
+        canonical = train_canonical(
+            general.hmms.mixtures, features, alignments, list(speakers.values()), options, report
+        )
+        model = replace(model, canonical=canonical)
+    return model, alignments

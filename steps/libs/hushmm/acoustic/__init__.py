@@ -1,0 +1,1 @@
+"""The acoustic model: its tree, Gaussians and network, and their training."""

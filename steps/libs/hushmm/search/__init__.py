@@ -1,0 +1,1 @@
+"""From frame scores and a graph to words, or to an alignment."""
