@@ -36,7 +36,8 @@ SPIB = "http://spib.linse.ufsc.br/data/noise/{}.mat"
 SPEECH_COMMANDS = "https://storage.googleapis.com/download.tensorflow.org/data/speech_commands_v0.02.tar.gz"
 MAX_UNPACKED_BYTES = 1 << 30
 CONTENT_SUFFIXES = (".wav", ".flac", ".ogg", ".xhtml", ".dict")
-NOISEX_SECONDS, NOISEX_RATES = 235, (8000, 19980)
+NOISEX_SECONDS = 235
+NOISEX_RATES = (8000, 19980)
 
 # A resampled noise has no fixed checksum, so it is known by its octave levels from 100 to 3200 Hz, in dB.
 NOISEX_OCTAVES = {
@@ -53,7 +54,8 @@ NOISEX_OCTAVES = {
 }
 # These two were measured on 8-bit copies, whose rounding noise and aliasing lift the top two octaves.
 COARSE_COPIES = ("m109", "machinegun")
-OCTAVE_TOLERANCE_DB, COARSE_TOLERANCE_DB = 3, 6
+OCTAVE_TOLERANCE_DB = 3
+COARSE_TOLERANCE_DB = 6
 BACKGROUND_OCTAVES = {
     "noise16k/doing_the_dishes.flac": (-16, -12, -4, -5, -7),
     "noise16k/exercise_bike.flac": (-7, -9, -9, -6, -6),

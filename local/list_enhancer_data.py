@@ -45,7 +45,9 @@ SPEECH = {
 AMBIENCES = ("blanket", "ambientsounds")
 SHARE_ALIKE = ("pink-noise", "white-noise")
 # ESC-50's classes
-LAUGHTER, BREATH, AMBIGUOUS = 26, 23, (21, 24)  # a sneeze or a cough is neither kept nor removed on purpose
+LAUGHTER = 26
+BREATH = 23
+AMBIGUOUS = (21, 24)  # a sneeze or a cough is neither kept nor removed on purpose
 HELD_OUT_FOLD = "5"  # of laughter, for development
 
 

@@ -20,7 +20,8 @@ from hushmm.signal.mixing import REFERENCE_LEVEL_DB, active_level_db, amplitude
 from hushmm.signal.resampling import resample
 
 DEV_SPEAKERS = 10
-VISI_SPEAKERS, VISI_SECONDS = 4, 25
+VISI_SPEAKERS = 4
+VISI_SECONDS = 25
 
 
 class Entry(NamedTuple):
@@ -31,7 +32,8 @@ class Entry(NamedTuple):
 
 
 def read_corpus(root: Path, part: str) -> list[Entry]:
-    paths, entries = {path.stem: path for path in audio_files(root / "wav")}, []
+    paths = {path.stem: path for path in audio_files(root / "wav")}
+    entries = []
     for place, line in read_lines(root / "etc" / f"an4_{part}.transcription"):
         match = re.fullmatch(r"(?:<s>)?(.*?)(?:</s>)?\s*\((([^-]+)-([^-]+)-b)\)", line)
         if not match or match[2] not in paths:

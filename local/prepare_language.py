@@ -50,10 +50,8 @@ def main(corpora: Annotated[Path, "folder of corpora"], out: Annotated[Path, "fo
         raise InputError(f"{corpora / 'books'} holds no books")
     spoken = [text.split() for speaker in speakers_of(corpora, "train") for text in transcripts_of(speaker).values()]
     sentences = [*spoken, *(sentence for page in pages for sentence in sentences_of(page))]
-    lexicon, counts = (
-        read_cmudict(corpora / "cmudict/cmudict.dict"),
-        Counter(word for words in sentences for word in words),
-    )
+    lexicon = read_cmudict(corpora / "cmudict/cmudict.dict")
+    counts = Counter(word for words in sentences for word in words)
     vocabulary = sorted(counts.keys() & lexicon.keys(), key=lambda word: (-counts[word], word))[:VOCABULARY_SIZE]
     write_text(out / "lexicon.txt", "".join(f"{word} {way}\n" for word in sorted(vocabulary) for way in lexicon[word]))
     write_arpa(out / "trigram.arpa", estimate_kneser_ney(sentences, vocabulary, MIN_COUNTS))

@@ -75,7 +75,8 @@ def say(word: str, voice: Voice, rate: int, rng: np.random.Generator) -> Array:
     sounds = [SOUNDS[letter] for letter in SPELLINGS[word]]
     seconds = np.array([sound.seconds for sound in sounds]) * voice.tempo
     seconds *= rng.lognormal(0, 0.1) * rng.lognormal(0, 0.12, len(sounds))
-    length, ends = int(seconds.sum() * rate), np.cumsum(seconds)
+    length = int(seconds.sum() * rate)
+    ends = np.cumsum(seconds)
     frame_times = np.arange(0, length, framing.shift) / rate
 
     def track(targets: list[float], spread: float) -> Array:

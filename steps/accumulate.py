@@ -19,7 +19,8 @@ from hushmm.io.tables import Spool, read_table, write_entries
 
 def main(request: ModelIn, share: Annotated[Path, "folder of this job's share"]) -> None:
     model: Any = load_model(request, Hmm, AlignmentPass)
-    entries, aligned = read_table(f"ark:{share}/feats.ark", FEATURES), share / "ali.ark"
+    entries = read_table(f"ark:{share}/feats.ark", FEATURES)
+    aligned = share / "ali.ark"
     if isinstance(model, Hmm):
         save_model(share, accumulate(model, (frames for _, frames in entries)))
         return

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Store Gaussians with their networks and the settings to use them with, as one model folder.
 
-For hushmm recognize, give it a graph too: steps/make_graph.py GAUSSIANS SYSTEM/graph
+It takes over their graph, if they have one. Otherwise make one: steps/make_graph.py GAUSSIANS SYSTEM/graph
 Example: steps/assemble_system.py --compensation=vts exp/gaussians exp/vts
 """
 
@@ -13,9 +13,10 @@ from hushmm.acoustic.state_network import StateNetwork
 from hushmm.base import InputError
 from hushmm.cli.command import ModelIn, ModelOut, Overrides, run_step
 from hushmm.io.models import load_model, save_model
-from hushmm.io.recognisers import load_recogniser, overridden
+from hushmm.io.recognisers import has_graph, load_lexicon, load_recogniser, load_systems, overridden, save_graph
 from hushmm.recognition.recogniser import NoiseMappings
 from hushmm.recognition.settings import SETTINGS_GROUPS
+from hushmm.recognition.speakers import EVERYONE
 
 
 def main(
@@ -34,6 +35,8 @@ def main(
     if mappings:
         model = replace(model, mappings=load_model(Path(mappings), NoiseMappings))
     model.check()
+    if has_graph(gaussians):
+        save_graph(system / "graph", load_systems(gaussians)[EVERYONE][1], load_lexicon(gaussians))
     save_model(system, model)
 
 

@@ -13,7 +13,8 @@ from hushmm.recognition.speakers import EVERYONE
 
 
 def main(options: PmcOptions, speech_model: ModelIn, noise_model: ModelIn, noisy_model: ModelOut) -> None:
-    speech, noise = load_model(speech_model, CepstralHmms), load_model(noise_model, CepstralHmms)
+    speech = load_model(speech_model, CepstralHmms)
+    noise = load_model(noise_model, CepstralHmms)
     if speech.features != noise.features:
         raise InputError(f"{speech_model} has {speech.features}, but {noise_model} has {noise.features}")
     if EVERYONE not in noise.speakers:

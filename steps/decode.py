@@ -7,16 +7,18 @@ Example: steps/decode.py --word-penalty=5 exp/demo/robust data/demo/test_car_0 e
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from hushmm.base import InputError, blame
 from hushmm.cli.command import Ctm, ModelIn, Overrides, TableOut, Utt2Spk, Utterances, by_product, run_step, speakers_of
 from hushmm.cli.recognize import transcribe
 from hushmm.io.loading import make_transcriber
+from hushmm.io.models import load_model
 from hushmm.io.objects import INT_VECTOR, VECTOR, WORDS
 from hushmm.io.recognisers import load_recogniser, load_systems, overridden
 from hushmm.io.streams import is_specifier
 from hushmm.io.tables import Spool, read_features, read_table, write_entries
+from hushmm.recognition.recogniser import NoiseMappings
 from hushmm.recognition.sentences import Sentence
 from hushmm.recognition.settings import SETTINGS_GROUPS
 
@@ -29,14 +31,19 @@ def main(
     *,
     graph: Annotated[str, "Folder from make_graph.py; by default graph/ in the model's."] = "",
     adapted: Annotated[str, "Folder from adapt_model.py, whose means replace the model's."] = "",
+    mappings: Annotated[str, "Folder of mapping networks, in place of the model's."] = "",
     from_features: Annotated[bool, "The source is an rspecifier of static features."] = False,
     silence: Annotated[str, "rspecifier of those features' silence posteriors, for the first paper's rule."] = "",
     utt2spk: Utt2Spk = "",
     ctm: Ctm = "",
 ) -> None:
-    means = {"adapted": load_recogniser(Path(adapted)).adapted} if adapted else {}
+    parts: dict[str, Any] = {}
+    if adapted:
+        parts["adapted"] = load_recogniser(Path(adapted)).adapted
+    if mappings:
+        parts["mappings"] = load_model(Path(mappings), NoiseMappings)
     systems = {
-        speaker: (replace(overridden(stored, settings), **means), its_graph)  # type: ignore[arg-type]
+        speaker: (replace(overridden(stored, settings), **parts), its_graph)
         for speaker, (stored, its_graph) in load_systems(model, graph).items()
     }
     transcriber = make_transcriber(model, systems)

@@ -38,7 +38,8 @@ def main(
     states: Annotated[str, "wspecifier for the state posteriors"] = "",
     silence: Annotated[str, "wspecifier for each frame's silence posterior, as a vector"] = "",
 ) -> None:
-    models, speakers = load_model(noisy_model, ComposedHmms), speakers_of(utt2spk)
+    models = load_model(noisy_model, ComposedHmms)
+    speakers = speakers_of(utt2spk)
     with (
         write_table(table_in(posteriors, "post"), POSTERIOR) as write_gaussians,
         write_table(states or by_product(posteriors, "state_post"), POSTERIOR) as write_states,

@@ -24,7 +24,8 @@ def main(
     *,
     utt2spk: Utt2Spk = "",
 ) -> None:
-    models, speakers = load_model(noisy_model, ComposedHmms), speakers_of(utt2spk)
+    models = load_model(noisy_model, ComposedHmms)
+    speakers = speakers_of(utt2spk)
     parts = {name: (model, make_estimator(model, options)) for name, model in models.speakers.items()}
     with write_table(table_in(spectra, "feats"), FEATURES) as write, lookup(posteriors, POSTERIOR) as posterior_of:
         for key, frames in progress(read_features(cepstra, models.features.framing().num_bins)):

@@ -12,9 +12,8 @@ from hushmm.cli.command import Arpa, LexiconFile, ModelIn, ModelOut, run_step
 from hushmm.graph.language_model import estimate_ngrams, word_loop
 from hushmm.graph.lexicon import is_filler, spoken_words
 from hushmm.io.datadir import read_transcripts
-from hushmm.io.language import read_arpa, write_lexicon
-from hushmm.io.models import save_model
-from hushmm.io.recognisers import LEXICON_FILE, lexicon_for, load_recogniser
+from hushmm.io.language import read_arpa
+from hushmm.io.recognisers import lexicon_for, load_recogniser, save_graph
 from hushmm.recognition.vocabulary import GrammarOptions, build_graph
 
 
@@ -40,8 +39,7 @@ def main(
     else:
         raise InputError("--ngram-order needs --text")
     with blame(arpa or lexicon or gaussians):
-        save_model(graph, build_graph(model.tree, words, grammar, log))
-    write_lexicon(graph / LEXICON_FILE, words)
+        save_graph(graph, build_graph(model.tree, words, grammar, log), words)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ from hushmm.io.utterances import read_utterances
 from hushmm.signal.mixing import active_level_db, at_level, crossfade, quietest_stretch
 from hushmm.signal.resampling import resample
 
-MAX_PAUSES, MAX_NOISE_SECONDS = 50, 30
+MAX_PAUSES = 50
+MAX_NOISE_SECONDS = 30
 
 
 def main(
@@ -30,7 +31,9 @@ def main(
 ) -> None:
     refuse_overwrite(speech, background)
     known_levels = read_labels(speech).get("utt2level", {})
-    pauses, levels, rate = [], [], 0
+    pauses = []
+    levels = []
+    rate = 0
     for key, (samples, rate) in islice(read_utterances(speech), MAX_PAUSES):
         pauses.append(quietest_stretch(samples, rate))
         levels.append(float(known_levels[key]) if key in known_levels else active_level_db(samples, rate))

@@ -28,7 +28,8 @@ def main(
     if unknown := set(measures) - set(MEASURES):
         raise unknown_name("measure", min(unknown), MEASURES)
     references = Spool((key, audio.samples) for key, audio in read_utterances(clean))
-    chosen, rows = set(evenly_spaced(list(references), files or len(references))), {}
+    chosen = set(evenly_spaced(list(references), files or len(references)))
+    rows = {}
     for key, (samples, rate) in progress(read_utterances(processed)):
         if key in chosen and len(references[key]) == len(samples):
             rows[key] = [f"{MEASURES[name](references[key], samples, rate):.4f}" for name in measures]

@@ -23,7 +23,8 @@ def main(
     utt2spk: Utt2Spk = "",
     lang: Annotated[str, "Folder from prepare_lang.py. With it, fillers and letter case do not count."] = "",
 ) -> None:
-    references, hypotheses = read_transcripts(reference), read_transcripts(hypothesis)
+    references = read_transcripts(reference)
+    hypotheses = read_transcripts(hypothesis)
     if lang:
         fillers, cased = (read_mapping(Path(lang, name)) for name in ("fillers.txt", "cased.txt"))
         with blame(f"{reference} or {hypothesis}"):

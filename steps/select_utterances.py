@@ -26,9 +26,10 @@ def main(
     labels = read_labels(source)
     if "utt2spk" not in labels:
         raise InputError(f"{source} has no utt2spk")
-    spk2utt, chosen = invert(labels["utt2spk"]), set()
+    spk2utt = invert(labels["utt2spk"])
+    chosen = set()
     for speaker in evenly_spaced(sorted(spk2utt), speakers or len(spk2utt)):
-        if len(spk2utt[speaker]) < per_speaker + rest:
+        if len(spk2utt[speaker]) < (per_speaker + 1 if rest else per_speaker):
             raise InputError(f"{source}: the speaker '{speaker}' has only {len(spk2utt[speaker])} utterances")
         chosen.update(evenly_spaced(spk2utt[speaker], per_speaker))
     kept = {key for key in labels["utt2spk"] if (key in chosen) != rest}

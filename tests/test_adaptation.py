@@ -8,9 +8,8 @@ from hushmm.compensation.adaptation import AdaptationOptions, adapt_means, map_m
 from hushmm.compensation.fmllr import improve_transform, transformed
 from hushmm.compensation.mapping import Example, MappingOptions, apply_mapping, train_mapping
 from hushmm.compensation.noise_profile import NoiseProfile, lpc_pmc, noise_profile
-from hushmm.features.front_end import FrontEndOptions, normalised, static_features
+from hushmm.features.front_end import FeatureOptions, normalised, static_features
 from hushmm.hmm.estimation import Statistics, aligned_statistics, flat_mixtures, update
-from hushmm.signal.stft import inner_spectra, power_of
 
 
 def observed(means, counts):
@@ -74,8 +73,7 @@ def test_state_networks_generalise_to_a_new_snr_and_keep_the_variances(rng):
 
 
 def statics_of(samples):
-    options = FrontEndOptions(8000, 32, 8)
-    return static_features(power_of(inner_spectra(samples, options.framing())), options.framing(), options)
+    return static_features(samples, 8000, FeatureOptions(8000, 32, 8, front_end="lpcc"))
 
 
 def test_the_noise_model_comes_from_the_pauses_at_any_level():

@@ -132,7 +132,7 @@ def test_ids_of_unequal_width_get_the_advice_to_pad_them(tmp_path):
 
 
 def test_mfcc_conf_may_downsample_but_not_ask_for_what_is_not_implemented(data, tmp_path):
-    command = ("steps/make_mfcc.py", f"--config={tmp_path}/conf", data, f"ark:{tmp_path}/mfcc")
+    command = ("steps/make_features.py", f"--config={tmp_path}/conf", data, f"ark:{tmp_path}/mfcc")
     (tmp_path / "conf").write_text("--sample-frequency=4000.0\n--allow-downsample=true\n")
     run(*command)
     assert dict(read_table(f"ark:{tmp_path}/mfcc", MATRIX))["al-2"].shape == (198, 13)

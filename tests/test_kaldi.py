@@ -8,10 +8,9 @@ import pytest
 from helpers import ROOT, need, run
 from hushmm.io.datadir import read_transcripts
 from hushmm.io.kaldi_model import read_kaldi_model
-from hushmm.io.models import load_model
 from hushmm.io.objects import INT_VECTOR, MATRIX, POSTERIOR, VECTOR, WORDS
+from hushmm.io.recognisers import load_recogniser
 from hushmm.io.tables import read_table, write_entries
-from hushmm.recognition.blind import BlindRecogniser
 from hushmm.recognition.scoring import count_errors, error_rate
 from kaldi_peer import KaldiDigits, kaldi
 
@@ -35,7 +34,7 @@ def test_mfccs_and_deltas(tiny, tmp_path, conf):
     (tmp_path / "mfcc.conf").write_text(f"{conf}--sample-frequency=8000\n--dither=0\n")
     wav = f"scp:{tiny}/data/tiny/test_car_6/wav.scp"
     kaldi(f"compute-mfcc-feats --config=mfcc.conf '{wav}' ark:- | add-deltas ark:- ark:theirs", tmp_path)
-    run("steps/make_mfcc.py", f"--config={tmp_path}/mfcc.conf", "--delta-order=2", wav, f"ark:{tmp_path}/ours")
+    run("steps/make_features.py", f"--config={tmp_path}/mfcc.conf", "--delta-order=2", wav, f"ark:{tmp_path}/ours")
     ours, theirs = (
         np.vstack(list(dict(read_table(f"ark:{tmp_path}/{name}", MATRIX)).values())) for name in ("ours", "theirs")
     )
@@ -46,11 +45,11 @@ def test_mfccs_and_deltas(tiny, tmp_path, conf):
 @pytest.mark.parametrize(
     ("tool", "codec", "table"),
     [
-        ("copy-feats", MATRIX, "linear_vdsd/mfcc_test_car_6/feats"),
-        ("copy-post", POSTERIOR, "posteriors_vdsd/test_car_6/post"),
-        ("copy-post", POSTERIOR, "posteriors_vdsd/test_car_6/state_post"),
-        ("copy-vector", VECTOR, "posteriors_vdsd/test_car_6/silence"),
-        ("copy-int-vector", INT_VECTOR, "clean_model/ali"),
+        ("copy-feats", MATRIX, "linear_vdsd/features_test_car_6/feats"),
+        ("copy-post", POSTERIOR, "linear_vdsd/posteriors_test_car_6/post"),
+        ("copy-post", POSTERIOR, "linear_vdsd/posteriors_test_car_6/state_post"),
+        ("copy-vector", VECTOR, "linear_vdsd/posteriors_test_car_6/silence"),
+        ("copy-int-vector", INT_VECTOR, "vts/gaussians/ali"),
     ],
 )
 def test_tables_pass_both_ways(tiny, tmp_path, flags, tool, codec, table):
@@ -65,7 +64,7 @@ def test_tables_pass_both_ways(tiny, tmp_path, flags, tool, codec, table):
 
 
 def test_compressed_features(tiny):
-    compressed = f"copy-feats --compress 'scp:{tiny}/exp/tiny/mfcc/train/feats.scp' ark:- |"
+    compressed = f"copy-feats --compress 'scp:{tiny}/exp/tiny/vts/features/feats.scp' ark:- |"
     ours, theirs = (
         next(iter(dict(read_table(f"ark:{compressed}{more}", MATRIX)).values()))
         for more in ("", " copy-feats ark:- ark:- |")
@@ -97,7 +96,7 @@ def test_exported_models_give_kaldi_the_same_likelihoods(tiny, tmp_path):
     wav = f"scp:{tiny}/data/tiny/test_car_6/wav.scp"
     kaldi(f"compute-mfcc-feats --config=mfcc.conf '{wav}' ark:- | add-deltas ark:- ark:feats", tmp_path)
     key, features = next(iter(dict(read_table(f"ark:{tmp_path}/feats", MATRIX)).items()))
-    clean = load_model(tiny / "exp/tiny/vts", BlindRecogniser).recogniser.mixtures
+    clean = load_recogniser(tiny / "exp/tiny/vts").hmms.mixtures
     for name, mixtures in (("final.mdl", clean), ("noisy.mdl", read_kaldi_model(f"{tmp_path}/noisy.mdl").mixtures)):
         theirs = dict(read_table(f"ark:gmm-compute-likes {tmp_path}/{name} ark:{tmp_path}/feats ark:- |", MATRIX))[key]
         np.testing.assert_allclose(mixtures.log_likelihoods(features.astype(float)), theirs, rtol=1e-4, atol=0.01)

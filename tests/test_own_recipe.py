@@ -1,20 +1,29 @@
 """A user's recipe: own data directories, a lexicon, an already noisy set, and Furui and Itoh's systems."""
 
+import re
 import shutil
 
 import pytest
 
-from helpers import error_rates, need, run, run_recipe
+from helpers import copy_run, error_rates, hushmm, need, refusal, run, run_recipe
+from hushmm.graph.language_model import word_loop
+from hushmm.io.language import write_arpa
 from hushmm.io.streams import read_mapping
+from hushmm.recipe.experiments_of_furui import Training, furui_tables
+from hushmm.recipe.tables import Score
 from synthesiser import SPELLINGS
 
 HTML = "<img/src=x/onerror=document.title='hacked'>"
+SYSTEMS = (
+    "linear_vdsd, si, sa, target, nn1, nn2, nn1_other, nn_field, target_field, pmc_lpc, nn_shared, si_unsupervised, sat"
+)
 FILES = {
-    "recipe.yaml": "sample_rate: 8000\ntrain: train\ntest: test\nnoisy_test: {street: noisy}\nlexicon: lexicon.txt\n"
+    "recipe.yaml": "sample_rate: 8000\ntrain: train\ntest: test\nlexicon: lexiconp.txt\n"
+    "noisy_test: {field: noisy, road_6: {data: noisy, noise: road, snr: 6, group: B}}\n"
     "train_speeds: [1, 1.1]\nadapt_utterances: 2\nnoises: [car]\nseen_noises: [car]\nsnrs: [7]\nfield_snrs: [8, 20]\n"
-    "systems: [linear_vdsd, si, sa, target, nn1, nn2, nn1_other,"
-    " nn_field, target_field, pmc_lpc, nn_shared, si_unsupervised, sat]\n",
-    "lexicon.txt": "".join(f"{word} {' '.join(sounds)}\n" for word, sounds in SPELLINGS.items()),
+    f"systems: [{SYSTEMS}]\n",
+    "lexiconp.txt": "# in another letter case than the text\n!SIL 1.0 SIL\n"
+    + "".join(f"{word.upper()} 1.0 {' '.join(sounds)}\n" for word, sounds in SPELLINGS.items()),
     "conf/recogniser_tied.conf": "--num-leaves=90\n--num-gaussians=2\n--flat-start-passes=4\n",
     "conf/speech_hmm.conf": "--num-gaussians=1\n",
     "conf/nn1.conf": "--train-noises=car\n--mapping-snrs=7\n",
@@ -34,6 +43,9 @@ def exp(tiny, tmp_path_factory):
         )
     text = root / "mine/noisy/text"
     text.write_text(text.read_text().replace("\n", f" {HTML}\r\n"))
+    for name, change in (("test", ("\n", " !SIL\n")), ("train", (" zero", " nought", 2))):
+        text = root / "mine" / name / "text"
+        text.write_text(text.read_text().replace(*change))
     (root / "mine/conf").mkdir()
     for name, content in FILES.items():
         (root / "mine" / name).write_text(content)
@@ -49,9 +61,58 @@ def test_adaptation_to_noise_helps(exp):
     assert rates["sat", "clean", "inf"] <= rates["si", "clean", "inf"]
     assert rates["sat", "car", "7"] < rates["si", "car", "7"]
     assert rates["nn_field", "field_8-20", "nan"] < rates["si", "field_8-20", "nan"]
-    assert rates["linear_vdsd", "street", "nan"] < rates["si", "street", "nan"]
-    assert "nn1 is better than sa" in (exp / "RESULTS").read_text()
+    assert rates["pmc_lpc", "field_8-20", "nan"] < rates["si", "field_8-20", "nan"]
+    assert rates["target_field", "field_8-20", "nan"] < rates["si", "field_8-20", "nan"] / 2
+    assert rates["si_unsupervised", "car", "7"] < rates["si", "car", "7"]
+    assert rates["linear_vdsd", "field", "nan"] < rates["si", "field", "nan"]
+    assert re.search(r"nn1 is better than sa +held", (exp / "RESULTS").read_text())
     assert (exp / "plots/section_3_2_3.pdf").exists()
+
+
+def test_a_claim_that_fails_is_not_stated():
+    scores = [
+        Score(name, "car", 7, {f"u{n}": [5, errors, 0, 0] for n in range(9)})
+        for name, errors in (("nn1", 2), ("sa", 1))
+    ]
+    text = furui_tables(scores, {"nn1": Training(("car",), (7,), False)})[-1].render()
+    assert "did not hold" in text and "nn1 is better" not in text
+
+
+def test_the_tables_say_what_they_are(exp):
+    header, *rows = (
+        re.split(r"  +", line) for line in (exp / "RESULTS").read_text().strip().split("\n\n")[-1].splitlines()[1:]
+    )
+    summary = {row[0]: dict(zip(header, row, strict=True)) for row in rows}
+    assert {"field", "group B", "field mixtures"} <= set(header)
+    assert summary["linear_vdsd"]["given"] == "speaker, oracle noise level"
+    assert error_rates(exp)["si", "road", "6"] == error_rates(exp)["si", "field", "nan"]
+    compared = run("utils/compare.py", "--format=csv", exp / "si", exp / "sat").stdout.splitlines()
+    assert compared[1].split(",")[-1] == summary["si"]["all noises"].split()[0]
+    assert "4 of 720 words are not in the lexicon" in "".join(log.read_text() for log in exp.glob("log/*prepare_lang*"))
+
+
+def test_any_system_serves_the_command_with_any_words(exp, tmp_path):
+    data = exp.parent.parent / "data/mine/test_car_7"
+    for system in ("sat", "nn1"):
+        assert (
+            hushmm("recognize", "--model", exp / system, data).stdout
+            == (exp / system / "decode_test_car_7/hyp.txt").read_text()
+        )
+    clean = data.with_name("test")
+    assert "--speaker" in refusal("recognize", "--model", exp / "nn1", next(clean.glob("wav/*")))
+    (tmp_path / "lexicon").write_text(FILES["lexiconp.txt"].replace("ONE", "WON") + "UNSAID 1.0 x y z\n")
+    write_arpa(tmp_path / "lm", word_loop("won" if word == "one" else word for word in SPELLINGS))
+    before = hushmm("recognize", "--model", exp / "sat", clean).stdout
+    after = hushmm("recognize", "--model", exp / "sat", f"--lexicon={tmp_path}/lexicon", f"--arpa={tmp_path}/lm", clean)
+    assert after.stdout == before.replace("ONE", "WON") != before
+    assert "WARNING" not in after.stderr
+
+
+def test_a_new_word_retrains_nothing(exp, tmp_path):
+    root = copy_run(exp.parent.parent, tmp_path)
+    (root / "mine/lexiconp.txt").write_text(FILES["lexiconp.txt"] + f"TOO 0.01 {' '.join(SPELLINGS['two'])}\n")
+    log = run_recipe(root, "--systems", "sa", "--stage", "3", name="mine").stderr
+    assert "make_graph" in log and "train_" not in log and "adapt_model" not in log
 
 
 def test_a_faster_copy_is_a_shorter_utterance_of_a_new_speaker(exp):

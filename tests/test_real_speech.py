@@ -4,9 +4,11 @@ import os
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from helpers import ROOT, error_rates, need, run_recipe
+from hushmm.io.scores import read_tsv
 
 
 @pytest.fixture
@@ -18,16 +20,23 @@ def corpora():
 
 def test_enhancement_beats_the_baseline_on_fsdd(corpora, tmp_path):
     shutil.copytree(ROOT / "recipes/fsdd", tmp_path / "fsdd")
-    run_recipe(
-        tmp_path, "--noises", "m109", "--snrs", "6", "--systems", "baseline linear_vdsd linear_visi vts", name="fsdd"
-    )
+    (tmp_path / "fsdd/conf/robust.conf").write_text("--steps=500\n")
+    (tmp_path / "fsdd/conf/cleaned.conf").write_text("--include=plain.conf\n--enhancer=builtin\n")
+    systems = "baseline linear_vdsd linear_visi vts robust plain cleaned"
+    run_recipe(tmp_path, "--noises", "m109", "--snrs", "6", "--systems", systems, name="fsdd")
     rates = error_rates(tmp_path / "exp/fsdd")
     assert (
-        max(rates[system, "m109", "6"] for system in ("linear_vdsd", "linear_visi", "vts"))
+        max(rates[system, "m109", "6"] for system in ("linear_vdsd", "linear_visi", "vts", "robust"))
         < 8
         < 30
         < rates["baseline", "m109", "6"]
     )
+    assert rates["cleaned", "m109", "6"] < rates["plain", "m109", "6"] / 2
+    before, after = (
+        np.mean([float(row["stoi"]) for row in read_tsv(tmp_path / f"exp/fsdd/quality/{name}/test_m109_6.tsv")])
+        for name in ("unprocessed", "cleaned")
+    )
+    assert after > before + 0.02
 
     # A rerun needs no corpus, but a misspelt recording is not taken for the old one.
     again = ["--corpora", tmp_path / "none", "--stage", "3", "--noises", "m109", "--snrs", "6", "--systems", "baseline"]

@@ -11,8 +11,6 @@ import pytest
 import soundfile
 
 from helpers import ROOT, copy_run, error_rates, hiss, recipe_command, run, run_recipe
-from hushmm.recipe.experiment import Request
-from hushmm.recipe.systems import plan_experiment
 
 
 def made(root):
@@ -50,17 +48,11 @@ def test_every_script_has_help_with_an_example(script):
 
 
 @pytest.mark.parametrize("recipe", sorted(path.parent.name for path in ROOT.glob("recipes/*/recipe.yaml")))
-def test_run_sh_has_every_planned_step_after_its_inputs(recipe, monkeypatch):
-    monkeypatch.chdir(ROOT)
-    order = []
-    for stage, body in re.findall(r"(?s)if stage (\d)(.*?)\nfi", (ROOT / "run.sh").read_text()):
-        order += [(int(stage), script) for script in re.findall(r"(?:steps|local)/\S+\.py", body)]
-
-    def place(task):
-        return order.index((task.stage, re.sub(r"local/prepare_\w+", "local/prepare_*", task.command[0])))
-
-    for task in plan_experiment(Request(recipe=recipe)).plan.tasks.values():
-        assert all(place(need) < place(task) for need in task.needs)
+def test_every_recipe_and_system_is_well_formed(recipe, tmp_path):
+    confs = [*ROOT.glob("conf/*.conf"), *ROOT.glob(f"recipes/{recipe}/conf/*.conf")]
+    variants = {path.stem for path in confs if "--include" in path.read_text() and "method_" not in path.stem}
+    for systems in ([], [f"--systems={' '.join(variants)}"]):
+        assert "recognisers=" in run("utils/configure.py", f"--recipe={recipe}", f"--out={tmp_path}", *systems).stdout
 
 
 def test_a_rerun_redoes_only_what_an_edit_affects(tiny, tmp_path):
@@ -74,14 +66,12 @@ def test_a_rerun_redoes_only_what_an_edit_affects(tiny, tmp_path):
     parts = [
         "spectra_test_car_6",
         "enhanced_test_car_6",
-        "mfcc_test_car_6",
+        "features_test_car_6",
         "decode_test_car_6",
         "decode_test_car_6/scoring",
     ]
-    assert redone(root, *chosen, "--stage", "3") == {
-        "exp/tiny/quality/linear_vdsd_test_car_6",
-        *(f"exp/tiny/linear_vdsd/{p}" for p in parts),
-    }
+    assert redone(root, *chosen, "--stage", "3") == {f"exp/tiny/linear_vdsd/{part}" for part in parts}
+    assert "car: --gain-floor-db=-10" in (root / "exp/tiny/RESULTS").read_text()
     edited = error_rates(root / "exp/tiny")
     assert edited["linear_vdsd", "car", "6"] > error_rates(tiny / "exp/tiny")["linear_vdsd", "car", "6"]
     run_recipe(root, *chosen, "--force", "true", "--stage", "3")
@@ -99,18 +89,60 @@ def test_a_rerun_redoes_only_what_an_edit_affects(tiny, tmp_path):
     )
 
 
+def test_a_decoding_option_or_a_language_model_retrains_nothing(tiny, tmp_path):
+    root = copy_run(tiny, tmp_path)
+    with (root / "tiny/conf/robust.conf").open("a") as conf:
+        conf.write("--word-penalty=4\n--ngram-order=2\n")
+    found = {name.removeprefix("exp/tiny/robust") for name in redone(root, "--systems", "robust", "--stage", "3")}
+    assert {name for name in found if not name.startswith("/decode_")} == {"", "/graph"}
+
+
+def test_a_users_own_line_runs_is_skipped_and_runs_again(tiny, tmp_path):
+    """With the script and the line of the tutorial."""
+    root, tutorial = copy_run(tiny, tmp_path), (ROOT / "docs/tutorial.md").read_text()
+    script, out = tmp_path / "count_words.py", root / "exp/tiny/word_counts.txt"
+    script.write_text(re.search(r"(?s)```python\n(.*?)```", tutorial)[1])
+    line = re.search(r"step local/count_words.py .*", tutorial)[0].replace("local/", f"{tmp_path}/")
+    edited = (ROOT / "run.sh").read_text().replace('"features"; then\n', f'"features"; then\n{line}\n')
+
+    def ran():
+        return (
+            "count_words" in run("bash", "-c", edited, *recipe_command(root, "--systems=vts", "--stop-stage=1")).stderr
+        )
+
+    assert ran() and "zero 36" in out.read_text()
+    assert not ran()
+    script.write_text(script.read_text().replace("{word}", "{word}:"))
+    assert ran() and "zero: 36" in out.read_text()
+    text = root / "data/tiny/train/text"
+    text.write_text(text.read_text().replace("zero", "one", 1))
+    assert ran() and "zero: 35" in out.read_text()
+
+
+def test_a_line_of_run_sh_works_in_a_terminal(tiny, tmp_path):
+    root = copy_run(tiny, tmp_path)
+    line = re.search(r"step steps/compose_pmc.py.*\n.*", (ROOT / "run.sh").read_text())[0]
+    start = '. ./path.sh; eval "$(utils/configure.py --recipe="$1/tiny" --out="$1")"; s=linear_vdsd c=test_car_6'
+    model = root / "exp/tiny/linear_vdsd/composed_test_car_6/model.ark"
+    before = model.read_bytes()
+    model.unlink()
+    run("bash", "-ec", f"{start}\n{line}", "bash", root)
+    assert model.read_bytes() == before
+    assert redone(root, "--systems", "linear_vdsd", "--stage", "4", "--stop-stage", "4") == set()
+
+
 def test_a_tag_shares_what_it_can_and_can_be_compared(tiny, tmp_path):
     root = copy_run(tiny, tmp_path)
     (root / "tiny/conf/vts.conf").write_text("--word-penalty=500\n")
-    assert "train_clean_model" not in run_recipe(root, "--systems", "pmc vts", "--tag", "deaf").stderr
+    assert "train_gaussians" not in run_recipe(root, "--systems", "pmc vts", "--tag", "deaf").stderr
     assert error_rates(root / "exp/tiny") == error_rates(tiny / "exp/tiny")
     folders = (root / "exp/tiny", root / "exp/tiny-deaf")
     rows = run("utils/compare.py", "--format=csv", *folders).stdout
     assert "tiny-deaf/pmc,tiny/pmc,1,+0.00," in rows
     assert re.search(r"tiny-deaf/vts,tiny/vts,1,\+\d\d.*,0.000", rows)
-    assert "tiny-deaf/vts,tiny/vts,assemble_system,'--word-penalty,500," in rows
-    assert r"tiny/linear\_vdsd &" in run("utils/compare.py", "--format=latex", folders[0]).stdout
-    assert "| tiny/vts |" in run("utils/compare.py", "--format=markdown", folders[0] / "vts", folders[0] / "pmc").stdout
+    assert "tiny-deaf/vts,tiny/vts,decode,'--word-penalty,500," in rows
+    assert r"tiny/linear\_vdsd " in run("utils/compare.py", "--format=latex", folders[0]).stdout
+    assert "| tiny/vts " in run("utils/compare.py", "--format=markdown", folders[0] / "vts", folders[0] / "pmc").stdout
 
 
 def test_results_survive_kills_and_do_not_depend_on_the_number_of_jobs(tiny, tmp_path):

@@ -2,7 +2,6 @@ import os
 import shutil
 import sys
 import tracemalloc
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,10 +11,10 @@ import hushmm as library
 from digit_strings import DIGITS, join_tokens
 from helpers import hiss, hushmm, refusal, run, speech
 from hushmm.cli.recognize import transcribe
+from hushmm.io.conf import Setting
 from hushmm.io.datadir import read_transcripts
-from hushmm.io.models import load_model
+from hushmm.io.loading import load_transcriber
 from hushmm.io.utterances import read_utterances
-from hushmm.recognition.blind import BlindRecogniser, Transcriber
 from hushmm.recognition.levels import levelled, parts_by_noise
 from hushmm.recognition.scoring import count_errors
 from hushmm.signal.resampling import resample
@@ -69,14 +68,13 @@ def test_recognition_needs_no_particular_rate_level_or_silence(tiny, tmp_path, s
 
 
 def test_a_voice_higher_than_any_in_training_is_recognised(tiny, rng):
-    model = load_model(tiny / "exp/tiny/vts", BlindRecogniser)
     samples = join_tokens([say(word, Voice(240, 1.35, 1.0, 0.2), 8000, rng) for word in DIGITS], 8000, rng)
 
-    def errors(warps):
-        transcriber = Transcriber(replace(model, compensation=replace(model.compensation, warps=warps)))
+    def errors(*overrides):
+        transcriber = load_transcriber(tiny / "exp/tiny/vts", overrides=overrides)
         return count_errors({"a": DIGITS}, {"a": [word.text for word in transcriber([samples], 8000)]})[0, 1:].sum()
 
-    assert errors(model.compensation.warps) <= 1 < errors(())
+    assert errors() <= 1 < errors(Setting("warps", "", "test"))
 
 
 @pytest.mark.parametrize("change", CHANGES)
@@ -101,10 +99,7 @@ def test_bursts_of_noise_give_no_words(model, rng):
     )
     thuds = np.convolve(rng.standard_normal(32000) * bursts, np.hanning(9), "same")
     samples = 0.05 * thuds + hiss(32000, -55)
-    stored = load_model(model, BlindRecogniser)
-    assert Transcriber(replace(stored, compensation=replace(stored.compensation, min_evidence=0)))(
-        [samples.astype("f")], 8000
-    )
+    assert load_transcriber(model, overrides=[Setting("min_evidence", "0", "test")])([samples.astype("f")], 8000)
     assert library.recognize(samples, 8000, model=model) == []
 
 
@@ -149,7 +144,7 @@ def test_memory_does_not_grow_with_the_recording(model, utterance, tmp_path):
     for copies in (10, 10, 40):  # the first run loads the libraries
         soundfile.write(tmp_path / "long.wav", np.tile(piece, (copies, 1)), 48000)
         tracemalloc.start()
-        transcribe(model, str(tmp_path / "long.wav"), f"ark,t:{tmp_path}/text", "")
+        transcribe(load_transcriber(model), str(tmp_path / "long.wav"), f"ark,t:{tmp_path}/text", "")
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.3 * peaks[1]
@@ -168,7 +163,7 @@ def test_numba_needs_no_place_for_its_cache(tmp_path):
         (lambda text: text.replace("sample_frequency: 8000", "sample_frequency: 0"), "sample rate must be between"),
         (lambda text: text.replace("sample_frequency: 8000", "sample_frequency: 8k"), "expected int, not '8k'"),
         (lambda text: text.replace("num_ceps: 23", "num_ceps: 13"), "do not fit"),
-        (lambda text: text[: text.index("decoding:")], "cut short"),
+        (lambda text: text[: text.index("  decoding:")], "cut short"),
         (lambda text: text[:-3], "cut short"),
     ],
 )

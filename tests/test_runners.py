@@ -76,15 +76,15 @@ def test_slurm_gives_the_same_results(slurm, tiny, tmp_path):
     assert (tmp_path / "exp/tiny/results.tsv").read_bytes() == (tiny / "exp/tiny/results.tsv").read_bytes()
 
 
-@pytest.mark.parametrize("script", ["train_hmm", "train_clean_model"])
+@pytest.mark.parametrize("script", ["train_hmm", "train_gaussians"])
 def test_training_spread_over_jobs_gives_the_same_model(tiny, tmp_path, script):
     exp, options = tiny / "exp/tiny", ["--sample-frequency=8000", "--num-gaussians=1"]
     inputs = {
         "train_hmm": ["--iterations=2", f"scp:{exp}/cepstra/train/feats.scp"],
-        "train_clean_model": [
+        "train_gaussians": [
             "--config=conf/mfcc.conf",
             "--flat-start-passes=1",
-            f"scp:{exp}/mfcc/train/feats.scp",
+            f"scp:{exp}/vts/features/feats.scp",
             tiny / "data/tiny/train/text",
         ],
     }
@@ -93,7 +93,7 @@ def test_training_spread_over_jobs_gives_the_same_model(tiny, tmp_path, script):
     alone, spread = (dict(read_table(f"ark:{tmp_path}/{jobs}/model.ark", MATRIX)) for jobs in (1, 2))
     for key, matrix in alone.items():
         np.testing.assert_allclose(spread[key], matrix, rtol=1e-6, atol=1e-9)
-    assert sorted(path.name for path in (tmp_path / "2").iterdir()) == ["model.ark", "model.yaml"]
+    assert not list((tmp_path / "2").glob("shares*"))
 
 
 @pytest.fixture

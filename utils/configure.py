@@ -17,7 +17,8 @@ from hushmm.recipe.variables import TABLES, conf_files, shell_variables
 
 def main(request: Request) -> None:
     run = Experiment(request)
-    variables, texts = shell_variables(run), conf_files(run)
+    variables = shell_variables(run)
+    texts = conf_files(run)
     run.exp.mkdir(parents=True, exist_ok=True)
     with (run.exp / ".lock").open("a") as lock:
         try:

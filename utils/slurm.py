@@ -34,7 +34,9 @@ def slurm(*command: str, script: str = "") -> subprocess.CompletedProcess[str]:
 
 def spelled(name: str, value: str) -> list[str]:
     name = RENAMED.get(name, name)
-    return [f"{name}={value}"] if value and name.startswith("--") else [name, value][: 1 + bool(value)]
+    if not value:
+        return [name]
+    return [f"{name}={value}"] if name.startswith("--") else [name, value]
 
 
 def messages_file(jobs: JobArray, number: object) -> Path:
@@ -57,8 +59,8 @@ def submit(jobs: JobArray) -> tuple[str, list[str]]:
     if reply.returncode:
         raise InputError(f"sbatch refused the jobs: {reply.stderr.strip()}")
     identifier, _, cluster = reply.stdout.strip().splitlines()[-1].partition(";")
-    log(f"{reply.stderr}    Slurm job {identifier}" + f" on {cluster}" * bool(cluster))
-    return identifier, [f"--clusters={cluster}"] * bool(cluster)
+    log(f"{reply.stderr}    Slurm job {identifier}" + (f" on {cluster}" if cluster else ""))
+    return identifier, [f"--clusters={cluster}"] if cluster else []
 
 
 def wait(identifier: str, cluster: list[str]) -> None:

@@ -14,7 +14,8 @@ from hushmm.io.data_tools import read_tables, split, write_new
 def main(
     folder: DataDir, count: Annotated[int, "number of parts"], *, per_utt: Annotated[bool, "Ignore speakers."] = False
 ) -> None:
-    parts, root = split(read_tables(folder), count, per_utt), folder / f"split{count}{'utt' * per_utt}"
+    parts = split(read_tables(folder), count, per_utt)
+    root = folder / f"split{count}{'utt' if per_utt else ''}"
     shutil.rmtree(root, ignore_errors=True)
     for number, part in enumerate(parts, 1):
         write_new(root / str(number), part, [folder])

@@ -25,7 +25,8 @@ def main(
     overwrite: Overwrite = False,
 ) -> None:
     tables = read_tables(source)
-    utt2spk, everything = tables["utt2spk"], utterances_of(tables)
+    utt2spk = tables["utt2spk"]
+    everything = utterances_of(tables)
     keys = sorted(read_mapping(utt_list)) if utt_list else everything
     for kind, names, known in (("utterance", keys, set(utt2spk)), ("speaker", speakers, set(utt2spk.values()))):
         if unknown := [name for name in names if name not in known]:

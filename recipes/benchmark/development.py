@@ -81,7 +81,7 @@ def wideband_sets(corpora: Path) -> dict[str, list[Pair]]:
 
 def development_sets(corpora: Path) -> dict[str, list[Pair]]:
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([sys.executable, "local/prepare_fsdd.py", corpora, "dev", folder], check=True)
+        subprocess.run([sys.executable, "local/prepare_fsdd.py", corpora / "fsdd", "dev", folder], check=True)
         digits = [samples for _, samples in read_at_rate(folder, 8000)]
 
     def telephone(samples: Array) -> Array:

@@ -12,13 +12,14 @@ from development import wideband_sets
 from hushmm.base import Array
 from hushmm.compensation.pmc import PmcOptions, compose
 from hushmm.enhancement.estimators import EstimatorOptions, make_estimator, resynthesise
-from hushmm.enhancement.models import EVERYONE, CepstralHmms
+from hushmm.enhancement.models import CepstralHmms
 from hushmm.enhancement.posteriors import PosteriorOptions, gaussian_posteriors
 from hushmm.features.cepstrum import power_to_cepstra
 from hushmm.io.audio import read_audio
 from hushmm.io.models import load_model
 from hushmm.io.utterances import read_utterances
 from hushmm.recipe.table import Table
+from hushmm.recognition.speakers import EVERYONE
 from hushmm.signal.resampling import resample
 from hushmm.signal.stft import power_of, stft
 from peer_enhancers import peers
@@ -45,7 +46,8 @@ def _file(corpora: Path, seconds: int, rate: int, channels: int = 1) -> Path:
 
 
 def enhancement(corpora: Path) -> Iterator[Table]:
-    out, commands = WORK / "out", enhancer_commands(corpora)
+    out = WORK / "out"
+    commands = enhancer_commands(corpora)
     out.mkdir(exist_ok=True)
     sources = {f"10 min, {rate // 1000} kHz": _file(corpora, 600, rate) for rate in (8000, 16000, 48000)}
     sources |= {"3 s, 16 kHz": _file(corpora, 3, 16000), "60 files, 8 kHz": DATA / CONDITION / "wav"}
@@ -75,8 +77,11 @@ def enhancement(corpora: Path) -> Iterator[Table]:
 
 
 def paper(corpora: Path) -> Iterator[Table]:
-    speech, noise = (load_model(EXP / name, CepstralHmms) for name in ("linear_visi", f"noise_hmm/{CONDITION}"))
-    clips, framing = _utterances(), speech.features.framing()
+    speech, noise = (
+        load_model(EXP / name, CepstralHmms) for name in ("linear_visi/speech_hmm", f"noise_hmm/{CONDITION}")
+    )
+    clips = _utterances()
+    framing = speech.features.framing()
 
     def pipeline(estimator: str) -> None:
         model = compose(speech.speakers[EVERYONE], noise.speakers[EVERYONE], PmcOptions())

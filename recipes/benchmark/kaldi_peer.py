@@ -8,7 +8,8 @@ from pathlib import Path
 from hushmm.base import InputError
 from hushmm.io.datadir import read_transcripts
 
-WORD_STATES, SILENCE_STATES = 12, 3
+WORD_STATES = 12
+SILENCE_STATES = 3
 GROWING_PASSES = 18
 WORD_COST = 4
 
@@ -72,7 +73,8 @@ class KaldiDigits:
             "compile-train-graphs tree model L.fst ark:text ark:graphs",
             "align-equal-compiled ark:graphs ark:feats ark:ali",
         ]
-        states, growing = len(numbers) * WORD_STATES + SILENCE_STATES, min(GROWING_PASSES, passes - 2)
+        states = len(numbers) * WORD_STATES + SILENCE_STATES
+        growing = min(GROWING_PASSES, passes - 2)
         for number in range(passes):
             if number and (number < 10 or number % 2 == 0):
                 search = "--acoustic-scale=0.1 --self-loop-scale=0.1 --beam=30 --retry-beam=200"

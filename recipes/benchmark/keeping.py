@@ -21,7 +21,8 @@ from hushmm.signal.stft import Framing, power_of, stft
 from list_enhancer_data import HELD_OUT_FOLD, LAUGHTER, esc50_clips
 from systems import OURS
 
-RATE, WIDE_RATE = 16000, 48000
+RATE = 16000
+WIDE_RATE = 48000
 VOWELS = ((730, 1090, 2440, 3400), (300, 2200, 2950, 3600), (450, 800, 2830, 3500))  # formants of a, i and o
 Enhance = Callable[[Array, int], Array]
 
@@ -57,11 +58,10 @@ def tones_fall(enhance: Enhance, samples: Array, rate: int, hertz: Array, streng
     carriers = np.exp(
         2j * np.pi * np.outer(hertz, np.arange(len(samples)) / rate) + 1j * seeded(rate).uniform(0, 7, (len(hertz), 1))
     )
-    tones, speaking = (
-        at_level(strengths @ carriers.real, active_level_db(samples, rate) - snr),
-        _blocks_with_speech(samples, rate),
-    )
-    before, after = tones, enhance((samples + tones).astype("f"), rate) - enhance(samples, rate)
+    tones = at_level(strengths @ carriers.real, active_level_db(samples, rate) - snr)
+    speaking = _blocks_with_speech(samples, rate)
+    before = tones
+    after = enhance((samples + tones).astype("f"), rate) - enhance(samples, rate)
     return level_db(np.abs(carriers @ (before * speaking))) - level_db(np.abs(carriers @ (after * speaking)))
 
 
@@ -79,7 +79,9 @@ def _treble(enhance: Enhance, samples: Array, hiss_snr: float) -> tuple[float, f
     noisy = add_noise(
         samples, seeded(1).standard_normal(len(samples)), active_level_db(samples, WIDE_RATE) - hiss_snr, seeded(0)
     )
-    found, bright, dull = enhance(noisy.astype("f"), WIDE_RATE), treble > treble.max() / 10, treble < np.median(treble)
+    found = enhance(noisy.astype("f"), WIDE_RATE)
+    bright = treble > treble.max() / 10
+    dull = treble < np.median(treble)
     return _treble_db(samples, bright) - _treble_db(found, bright), _treble_db(noisy, dull) - _treble_db(found, dull)
 
 

@@ -19,7 +19,8 @@ ONNX_FILES = {
     "UL-UNAS": "ulunas_stream_simple.onnx",
     "FastEnhancer B": "fastenhancer_b.onnx",
 }
-_FRAME, _SHIFT = 512, 256
+_FRAME = 512
+_SHIFT = 256
 _HANN = np.hanning(_FRAME + 1)[:-1].astype("f")
 
 
@@ -43,7 +44,8 @@ def _logmmse(samples: Array, rate: int) -> Array:
 def _rnnoise(samples: Array) -> Array:
     from pyrnnoise import rnnoise
 
-    state, delay = rnnoise.create(), 960
+    state = rnnoise.create()
+    delay = 960
     frames = (32767 * np.pad(samples, (0, delay + -len(samples) % 480)).clip(-1, 1)).astype(np.int16).reshape(-1, 480)
     cleaned = np.concatenate([rnnoise.process_mono_frame(state, frame)[0] for frame in frames])
     rnnoise.destroy(state)
@@ -69,7 +71,8 @@ def _session(path: Path) -> Any:
 
 def _stepped(path: Path, steps: Array) -> Array:
     """A streaming model's first output for each step. Its other outputs are the next step's states."""
-    session, outputs = _session(path), []
+    session = _session(path)
+    outputs = []
     names = [entry.name for entry in session.get_inputs()]
     states = [np.zeros(entry.shape, np.float32) for entry in session.get_inputs()[1:]]
     for step in steps:

@@ -52,7 +52,8 @@ def _dnsmos(samples: Array, rate: int) -> float:
 
 
 def _scores(job: tuple[Path, Path, bool]) -> list[float]:
-    (clean, rate), (found, _) = read_audio(job[0]), read_audio(job[1])
+    clean, rate = read_audio(job[0])
+    found, _ = read_audio(job[1])
     rated = _dnsmos(found, rate) if job[2] else math.nan
     return [pesq(clean, found, rate), stoi(clean, found, rate), si_sdr(clean, found), rated]
 
@@ -64,7 +65,8 @@ def _measure(command: Command | None, pairs: Pairs) -> Array:
     source.mkdir(parents=True)
     for number, (_, noisy) in enumerate(pairs):
         (source / f"{number}.wav").symlink_to(noisy.absolute())
-    folder, step = enhanced(command, source, WORK / "quality/enhanced"), -(-len(pairs) // DNSMOS_FILES)
+    folder = enhanced(command, source, WORK / "quality/enhanced")
+    step = -(-len(pairs) // DNSMOS_FILES)
     jobs = [(clean, folder / f"{number}.wav", number % step == 0) for number, (clean, _) in enumerate(pairs)]
     scores = np.array(list(map_in_processes(_scores, jobs)))
     shutil.rmtree(source.parent)

@@ -7,19 +7,18 @@ from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
-from hushmm.recognition.adaptable import AdaptableRecogniser
 
 from hushmm.hmm.ergodic import HmmOptions, accumulate, maximise, train_hmm
 from hushmm.io.data_tools import read_tables
 from hushmm.io.datadir import Tables, read_transcripts, write_tables
-from hushmm.io.models import load_model
+from hushmm.io.recognisers import load_recogniser
 from hushmm.io.tables import read_features
 from hushmm.recipe.table import Table
 from hushmm.recognition.scoring import Transcripts, count_errors, error_rate
 from kaldi_peer import KaldiDigits
 from timing import DATA, EXP, HEADER, WORK, Cost, keep_to_cores, of_call, of_process, row
 
-PLAIN_FEATURES = "--sample-frequency=8000 --front-end=mfcc --cepstral-order=12"
+PLAIN_FEATURES = "--sample-frequency=8000 --front-end=mfcc --cepstral-order=12 --normalisation=sentence"
 BEAMS = (8, 10, 13, 16, 20, 25, 30, 40)
 
 
@@ -28,9 +27,11 @@ def baum_welch(corpora: Path) -> Iterator[Table]:
 
     utterances = [frames for _, frames in islice(read_features(f"scp:{EXP}/cepstra/train/feats.scp", 129), 80)]
     hmm = train_hmm(utterances, HmmOptions(silence_state=False, iterations=1))
-    frames, lengths = np.vstack(utterances), list(map(len, utterances))
+    frames = np.vstack(utterances)
+    lengths = list(map(len, utterances))
     peer = GMMHMM(8, 7, n_iter=1, init_params="")
-    peer.startprob_, peer.transmat_ = hmm.transitions[0], hmm.transitions[1:]
+    peer.startprob_ = hmm.transitions[0]
+    peer.transmat_ = hmm.transitions[1:]
     peer.weights_, peer.means_, peer.covars_ = (
         values.copy() for values in vars(hmm.mixtures).values() if isinstance(values, np.ndarray)
     )
@@ -68,26 +69,29 @@ def _shell(command: str) -> Cost:
 
 
 def _train_plain(data: Path) -> Cost:
-    features = f"'ark:steps/make_front_end.py {PLAIN_FEATURES} {data} ark:- |'"
-    return _shell(f"steps/train_si_model.py {PLAIN_FEATURES} --num-gaussians=8 {features} {data}/text {WORK}/plain")
+    features = f"'ark:steps/make_features.py {PLAIN_FEATURES} {data} ark:- |'"
+    training = f"steps/train_gaussians.py {PLAIN_FEATURES} --num-gaussians=8 {features} {data}/text {WORK}/plain"
+    return _shell(f"{training} && steps/make_graph.py {WORK}/plain {WORK}/plain/graph")
 
 
 def kaldi_multi() -> KaldiDigits:
     """Kaldi trained on the training set and two noisy copies of it; only the first call trains."""
-    multi, train = KaldiDigits(WORK / "kaldi_multi"), DATA / "train"
+    multi = KaldiDigits(WORK / "kaldi_multi")
+    train = DATA / "train"
     if not (multi.folder / "final.mdl").exists():
         noises = [DATA / f"noise_{name}/train.wav" for name in ("volvo", "babble", "f16")]
         for snr in (0, 12):
-            of_process("steps/mix_noise.py", f"--snr={snr}", "--snr-spread=6", train, WORK / f"train_{snr}", *noises)
+            of_process("steps/mix_noise.py", f"--snr={snr}", "--snr-spread=6", train, *noises, WORK / f"train_{snr}")
         multi.train(_joined("multi", [train, WORK / "train_0", WORK / "train_12"]), 2500)
     return multi
 
 
 def recognition(corpora: Path) -> Iterator[Table]:
-    train, hypotheses = DATA / "train", WORK / "hyp.txt"
+    train = DATA / "train"
+    hypotheses = WORK / "hyp.txt"
     plain = KaldiDigits(WORK / "kaldi_clean")
     ours = _train_plain(train)
-    gaussians = int(np.count_nonzero(load_model(WORK / "plain", AdaptableRecogniser).recogniser.mixtures.weights))
+    gaussians = int(np.count_nonzero(load_recogniser(WORK / "plain").hmms.mixtures.weights))
     rows = [
         [
             *row(
@@ -100,15 +104,15 @@ def recognition(corpora: Path) -> Iterator[Table]:
 
     def decoding(task: str, data: Path, command: str, peer: KaldiDigits, beam: float) -> list[str]:
         found: list[Transcripts] = []
-        ours, theirs = _shell(command), of_call(lambda: found.append(peer.decode(data, beam)), 1)
+        ours = _shell(command)
+        theirs = of_call(lambda: found.append(peer.decode(data, beam)), 1)
         rates = (f"{_wer(data, words):.2f}" for words in (read_transcripts(hypotheses), found[0]))
         return [*row(task, f"{peer.folder.name}, beam {beam}", ours, theirs), *rates]
 
     widest = _wer(DATA / "test", plain.decode(DATA / "test", BEAMS[-1]))
     beam = next(beam for beam in BEAMS if _wer(DATA / "test", plain.decode(DATA / "test", beam)) <= widest)
     for task, data in (("260 s", DATA / "test"), ("1 h", _joined("hour", [DATA / "test"] * 14))):
-        features = f"'ark:steps/make_front_end.py {PLAIN_FEATURES} {data} ark:- |'"
-        command = f"steps/decode_adapted.py --word-penalty=5 --beam=20 {WORK}/plain {features} ark,t:{hypotheses}"
+        command = f"steps/decode.py --word-penalty=5 --beam=20 {WORK}/plain {data} ark,t:{hypotheses}"
         rows.append(decoding(f"steps, decode {task}", data, command, plain, beam))
 
     multi = kaldi_multi()

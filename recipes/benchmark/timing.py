@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from hushmm.base import InputError
 
-WORK, DATA, EXP = Path("exp/benchmark"), Path("data/fsdd"), Path("exp/fsdd")
+WORK = Path("exp/benchmark")
+DATA = Path("data/fsdd")
+EXP = Path("exp/fsdd")
 HEADER = ["task", "peer", "ours (s)", "peer (s)", "ratio", "ours (MB)", "peer (MB)"]
 
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.

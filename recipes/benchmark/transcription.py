@@ -43,7 +43,8 @@ def _whisper() -> tuple[Any, Any]:
 
 def _whisper_words(folder: Path) -> Transcripts:
     """Greedy, with a cap on the length, so that one runaway repetition does not decide the figure."""
-    (processor, model), found = _whisper(), {}
+    processor, model = _whisper()
+    found = {}
     for key, (samples, rate) in read_utterances(folder):
         features = processor(samples, sampling_rate=rate, return_tensors="pt").input_features
         tokens = model.generate(
@@ -77,7 +78,8 @@ def _kaldi_rate(corpora: Path, folder: Path, text: Transcripts) -> float:
 
 def transcription(corpora: Path) -> Iterator[Table]:
     of_process("local/prepare_librispeech.py", corpora, "dev", HERE / "clean")
-    text, speech = read_transcripts(HERE / "clean/text"), dict(read_utterances(HERE / "clean"))
+    text = read_transcripts(HERE / "clean/text")
+    speech = dict(read_utterances(HERE / "clean"))
     backgrounds = [read_audio(corpora / f"noise16k/{name}.flac").samples for name in BACKGROUNDS]
     backgrounds += [first_half(corpora, name, 16000) for name in ("babble", "factory1")]
     noises = [noise for pair in zip(sounds(corpora), 10 * backgrounds, strict=False) for noise in pair][:-1]

@@ -7,19 +7,24 @@ from pathlib import Path
 
 import numpy as np
 
-from hushmm.graph.building import SILENCE_STATES, Recogniser, Topology
+from hushmm.graph.building import SILENCE_STATES, Chain, DecodingGraph, bigram_graph
 from hushmm.graph.language_model import estimate_ngrams
 from hushmm.hmm.gaussians import Mixtures
 from hushmm.recipe.table import Table
 from hushmm.recognition.scoring import count_errors, error_rate
 from hushmm.search.decoder import DecodeOptions, Decoder
 
-WORDS, STATES, PHONES, DIM, FRAMES_PER_SECOND = 20_000, 2106, 40, 34, 125
+WORDS = 20_000
+STATES = 2106
+PHONES = 40
+DIM = 34
+FRAMES_PER_SECOND = 125
 VARIANTS = (STATES - SILENCE_STATES) // (3 * PHONES)  # tied states for each phone state
 
 
 def vocabulary(corpora: Path) -> Iterator[Table]:
-    rng, chains = np.random.default_rng(0), {}
+    rng = np.random.default_rng(0)
+    chains = {}
     for number in range(WORDS):
         phones = rng.integers(PHONES, size=rng.integers(3, 10)).tolist()
         contexts = zip([0, *phones], phones, strict=False)
@@ -37,9 +42,9 @@ def vocabulary(corpora: Path) -> Iterator[Table]:
     features = [rng.normal(means[path, rng.integers(4, size=len(path))]).astype("f") for path in paths]
 
     started = time.perf_counter()
-    decode = Decoder(
-        Recogniser(mixtures, Topology(chains, np.full(STATES, 2 / 3)), grammar, 1), DecodeOptions(0.2, beam=16)
-    )
+    ways = {word: [Chain(pdfs) for pdfs in own] for word, own in chains.items()}
+    graph = DecodingGraph(bigram_graph(ways, grammar), sorted(ways), grammar, tree_checksum=0)
+    decode = Decoder(graph, np.full(STATES, 2 / 3), DecodeOptions(0.2, beam=16))
     decode(mixtures.log_likelihoods(features[0]))
     ready = time.perf_counter()
     found = {str(n): decode(mixtures.log_likelihoods(frames)).words for n, frames in enumerate(features)}

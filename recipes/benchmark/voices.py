@@ -27,8 +27,9 @@ def _recognised(system: str, data: Path) -> Transcripts:
 
 
 def voices(corpora: Path) -> Iterator[Table]:
-    whole, clean = WORK / "an4", WORK / "an4_digits"
-    of_process("local/prepare_an4.py", "--sample-frequency=8000", corpora, "train", whole)
+    whole = WORK / "an4"
+    clean = WORK / "an4_digits"
+    of_process("local/prepare_an4.py", "--sample-frequency=8000", corpora / "an4", "train", whole)
     digits = {word for sentence in read_transcripts(DATA / "train/text").values() for word in sentence}
     text = {key: " ".join(words).lower().split() for key, words in read_transcripts(whole / "text").items()}
     text = {key: words for key, words in text.items() if set(words) <= digits}
@@ -36,8 +37,9 @@ def voices(corpora: Path) -> Iterator[Table]:
     sets = {"clean": clean} | {f"{snr} dB": WORK / f"an4_digits_{snr}" for snr in SNRS}
     for snr in SNRS:
         noises = (DATA / f"noise_{name}/train.wav" for name in NOISES)
-        of_process("steps/mix_noise.py", f"--snr={snr}", clean, sets[f"{snr} dB"], *noises)
-    women, rows = np.array([key.startswith("f") for key in text]), [["system", *sets]]
+        of_process("steps/mix_noise.py", f"--snr={snr}", clean, *noises, sets[f"{snr} dB"])
+    women = np.array([key.startswith("f") for key in text])
+    rows = [["system", *sets]]
     for system in ("Kaldi multi", "vts", "robust"):
         counts = (count_errors(text, _recognised(system, data)) for data in sets.values())
         rows.append([system, *(f"{error_rate(part[~women]):.1f} / {error_rate(part[women]):.1f}" for part in counts)])

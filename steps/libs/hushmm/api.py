@@ -73,12 +73,15 @@ def enhance(
     of the noise alone, at the same rate. `model` is "fast", or a folder from hushmm train. The other arguments are
     the options of `hushmm enhance`.
     """
-    given, rate = np.asarray(samples), _whole_rate(rate)
-    source, options = _by_channel(given), EnhanceOptions(estimator, max_attenuation, for_=for_)
+    given = np.asarray(samples)
+    rate = _whole_rate(rate)
+    source = _by_channel(given)
+    options = EnhanceOptions(estimator, max_attenuation, for_=for_)
     with blame("noise"):
         sample = None if noise is None else noise_spectra(_as_float(_by_channel(np.asarray(noise))), rate, rate)
     result = np.empty(given.shape, given.dtype if given.dtype.kind == "f" else np.float32)
-    target, done = _by_channel(result), 0
+    target = _by_channel(result)
+    done = 0
     for block in enhance_stream(Method(load_enhancer(model), rate, options, sample), _blocks(source)):
         target[done : done + len(block)] = block
         done += len(block)

@@ -66,7 +66,8 @@ def flag(field_name: str) -> str:
 
 
 def check_option(field: dataclasses.Field[Any], value: Any) -> None:
-    (low, high), choices = field.metadata["range"], field.metadata["choices"]
+    low, high = field.metadata["range"]
+    choices = field.metadata["choices"]
     if choices and value not in choices:
         raise InputError(f"{flag(field.name)} must be one of {', '.join(choices)}, not '{value}'")
     for number in value if isinstance(value, tuple) else (value,):

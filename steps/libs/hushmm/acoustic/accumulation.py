@@ -57,17 +57,20 @@ class Shard:
         return graph.pdfs[best_states(replace(graph, pdfs=(columns - 1).astype(np.int32)), scores)]
 
     def _batches(self) -> Iterator[list[str]]:
-        keys, size = [], 0
+        keys = []
+        size = 0
         for count, key in enumerate(sorted(self.alignments), 1):
             keys.append(key)
             size += len(self.alignments[key])
             if size >= _BATCH_FRAMES or count == len(self.alignments):
                 yield keys
-                keys, size = [], 0
+                keys = []
+                size = 0
 
     def _count(self, keys: list[str], request: AlignmentPass) -> Counts:
         alignments = [self.alignments[key] for key in keys]
-        frames, pdfs = np.vstack([self.features[key] for key in keys]), request.tying[np.hstack(alignments)]
+        frames = np.vstack([self.features[key] for key in keys])
+        pdfs = request.tying[np.hstack(alignments)]
         entered = np.hstack([np.diff(states, prepend=NONE) != 0 for states in alignments])
         visits = np.bincount(pdfs[entered], minlength=len(request.mixtures.weights))
         return Counts(aligned_statistics(request.mixtures, frames, pdfs), visits)

@@ -12,7 +12,8 @@ from hushmm.hmm.estimation import Statistics, aligned_statistics, pooled_moments
 from hushmm.hmm.gaussians import Mixtures
 
 _SILENCE_WEIGHT = 0.2  # pauses say little about a voice, but must still be recognised
-_ROUNDS, _PASSES_PER_ROUND = 3, 2
+_ROUNDS = 3
+_PASSES_PER_ROUND = 2
 
 
 def fit_speaker(transform: Array, mixtures: Mixtures, frames: Array, pdfs: Array) -> Array:

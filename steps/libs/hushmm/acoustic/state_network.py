@@ -59,8 +59,11 @@ class _Examples:
     def __init__(
         self, audio: Mapping[str, Array], alignments: Mapping[str, Array], mixer: Mixer, options: StateNetworkOptions
     ) -> None:
-        self._audio, self._alignments, self._keys = audio, alignments, sorted(alignments)
-        self._mixer, self._options = mixer, options
+        self._audio = audio
+        self._alignments = alignments
+        self._keys = sorted(alignments)
+        self._mixer = mixer
+        self._options = options
 
     def _frames(self, key: str, speed: float, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Frames and their labels at another tempo, with the pauses shortened, and now and then cut down."""
@@ -87,7 +90,9 @@ class _Examples:
         return frame_spectra(framed[frames], framing.window(), framing.fft_size), labels * mixture.target.any()
 
     def draw(self, bands: MfccOptions, rng: np.random.Generator) -> Batch:
-        inputs, targets, size = [], [], 0
+        inputs = []
+        targets = []
+        size = 0
         while size < _BATCH_FRAMES:
             spectra, labels = self._example(bands.framing(), rng)
             size += max(len(labels), 1)
@@ -117,7 +122,7 @@ def train_state_network(
         options.train_snrs,
         faint_share=0.2,
         speechless_share=0.08,
-        telephone_share=0.2 * bool(options.channel_db),
+        telephone_share=0.2 if options.channel_db else 0,
         channel_db=options.channel_db,
         drift_db=4,
     )

@@ -8,7 +8,8 @@ from hushmm.base import Array, InputError, log
 from hushmm.io.media.folders import Listing
 from hushmm.io.media.sound import Sound
 
-_FIRST_SECONDS, _PERIOD_SECONDS = 2, 5
+_FIRST_SECONDS = 2
+_PERIOD_SECONDS = 5
 
 
 class Pacer:
@@ -29,7 +30,8 @@ def _clock(seconds: int) -> str:
 
 
 def with_progress(sound: Sound, name: object) -> Iterator[Array]:
-    is_due, count = Pacer(), 0
+    is_due = Pacer()
+    count = 0
     for block in sound.blocks:
         yield block
         count += len(block)
@@ -58,8 +60,10 @@ class Account:
                 log(f"{path}: {reason}")
 
     def add(self, failure: str = "") -> None:
-        self.done += not failure
-        self.failures += [failure] if failure else []
+        if failure:
+            self.failures.append(failure)
+        else:
+            self.done += 1
         if self._is_due():
             log(f"{self.done} done, {len(self.failures)} failed so far")
 

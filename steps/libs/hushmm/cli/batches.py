@@ -36,7 +36,8 @@ def _run(cleaner: Cleaner, jobs: list[Job], workers: int, account: Account) -> l
 def clean_folder(cleaner: Cleaner, source: Path, target: Path, workers: int, overwrite: bool) -> None:
     if target.resolve().is_relative_to(source.resolve()):
         raise InputError(f"{target} is, or lies within, the input folder; choose another output")
-    listing, account = list_folder(source), Account()
+    listing = list_folder(source)
+    account = Account()
     sources: dict[Path, Path] = {}  # by output
     account.add_listing(listing)
     if not listing.audio and not listing.failures:
@@ -61,7 +62,8 @@ def _companions(source: Path, tables: Tables) -> list[Path]:
 
 def clean_data_dir(cleaner: Cleaner, source: Path, target: Path, workers: int, overwrite: bool) -> None:
     tables = {name: table for name, table in read_tables(source).items() if name not in _OF_THE_OLD_AUDIO}
-    recordings, companions = tables["wav.scp"], _companions(source, tables)
+    recordings = tables["wav.scp"]
+    companions = _companions(source, tables)
     jobs: list[Job] = [(entry, f"{key}: {entry}", wav_path(target, key)) for key, entry in recordings.items()]
     names = {*tables, "spk2utt", *(path.name for path in companions)}
     stale = [path for path in table_paths(target) if path.name not in names] if (target / "wav.scp").is_file() else []

@@ -30,8 +30,10 @@ _HELD_SECONDS = 120  # of a file on its way to a pipe: cleaned in a moment, and 
 
 def _excerpt(sound: Sound, start: float, end: float) -> tuple[Array, float]:
     """The samples between two times, and how many seconds were read to find them."""
-    first, last = round(start * sound.rate), round(end * sound.rate)
-    kept, place = [np.zeros((0, sound.channels), np.float32)], 0
+    first = round(start * sound.rate)
+    last = round(end * sound.rate)
+    kept = [np.zeros((0, sound.channels), np.float32)]
+    place = 0
     for block in sound.blocks:
         kept.append(block[max(first - place, 0) : last - place].copy())
         if (place := place + len(block)) >= last:

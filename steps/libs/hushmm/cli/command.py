@@ -100,7 +100,8 @@ def call(function: Callable[..., Any], words: list[str], doc: str, name: str | N
     settings = [setting for path in parsed["config"] for setting in read_conf(path)]
     check_names(settings, [group for parameter in parameters for group in _groups(parameter.annotation)])
     settings += [Setting(field, parsed[field], "command line") for field in kinds if parsed[field] is not None]
-    arguments, keywords = [], {}
+    arguments = []
+    keywords = {}
     for parameter in parameters:
         if _is_group(parameter.annotation):
             arguments.append(apply_settings(parameter.annotation(), settings))

@@ -15,19 +15,26 @@ class Picture:
     """Watches the enhancer, and keeps only about as many frames as the image has columns."""
 
     def __init__(self, rate: int) -> None:
-        self._bank, self._bands = filterbank(rate), np.flatnonzero(rate / 2 > CENTRES)
-        self._step, self._seen, self._kept = 1, 0, np.zeros((0, 2, len(self._bands)))
+        self._bank = filterbank(rate)
+        self._bands = np.flatnonzero(rate / 2 > CENTRES)
+        self._step = 1
+        self._seen = 0
+        self._kept = np.zeros((0, 2, len(self._bands)))
 
     def __call__(self, before: Array, after: Array) -> None:
         chosen = slice(-self._seen % self._step, None, self._step)
         energies = [self._bank.energies(spectra[chosen])[:, self._bands] for spectra in (before, after)]
-        self._kept, self._seen = np.vstack([self._kept, np.stack(energies, axis=1)]), self._seen + len(before)
+        self._kept = np.vstack([self._kept, np.stack(energies, axis=1)])
+        self._seen = self._seen + len(before)
         while len(self._kept) > 2 * _COLUMNS:
-            self._kept, self._step = self._kept[::2], 2 * self._step
+            self._kept = self._kept[::2]
+            self._step = 2 * self._step
 
     def save(self, path: Path) -> None:
-        before, after = self._kept[:, 0], self._kept[:, 1]
+        before = self._kept[:, 0]
+        after = self._kept[:, 1]
         presence = np.sqrt(after.sum(axis=1) / (before.sum(axis=1) + 1e-30)).clip(max=1)
         seconds = self._seen * self._bank.framing.shift / self._bank.framing.rate
-        panels, curves = {"Before": before, "After": after}, {"Speech presence: the share that is kept": presence}
+        panels = {"Before": before, "After": after}
+        curves = {"Speech presence: the share that is kept": presence}
         save_figure(spectrogram_figure(panels, CENTRES[self._bands], seconds, curves), path)

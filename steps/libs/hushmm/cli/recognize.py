@@ -101,7 +101,8 @@ def transcribe(
 ) -> None:
     """An utterance that fails is named at the end, once the others are written."""
     account = Account()
-    sides_file, speakers_file = Path(audio, "reco2file_and_channel"), Path(audio, "utt2spk")
+    sides_file = Path(audio, "reco2file_and_channel")
+    speakers_file = Path(audio, "utt2spk")
     sides = read_mapping(sides_file) if ctm and os.path.isfile(sides_file) else {}
     speakers = speakers_of(utt2spk or (str(speakers_file) if os.path.isfile(speakers_file) else ""))
     rows: list[CtmRow] = []

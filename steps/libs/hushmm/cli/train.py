@@ -71,7 +71,8 @@ def main(
     first = None if from_scratch else _starting_model(start)
     outputs = [model / name for name in ("model.yaml", "model.ark", "network.onnx")]
     check_outputs(outputs, enhancer_folder(start).iterdir() if first else [], "hushmm train", overwrite)
-    speech, noises = _material(clean, speech_pieces, "speech"), _material(noise, pieces, "noise") if noise else []
+    speech = _material(clean, speech_pieces, "speech")
+    noises = _material(noise, pieces, "noise") if noise else []
     if (seconds := sum(map(len, speech)) / MODEL_RATE) < MIN_SECONDS:
         raise InputError(f"{clean}: training needs at least {MIN_SECONDS} s of sound, and there are {seconds:.1f}")
     if noise and not noises:

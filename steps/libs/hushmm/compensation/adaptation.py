@@ -56,7 +56,8 @@ def mllr(mixtures: Mixtures, statistics: Statistics, classes: Array, prior_frame
     for members in [np.ones(len(classes), bool), *(classes == label for label in np.unique(classes))]:
         chosen = members[:, None] & (mixtures.weights > 0)
         prior = prior_frames / chosen.sum()
-        counts, sums = statistics.counts[chosen] + prior, statistics.sums[chosen] + prior * means[chosen]
+        counts = statistics.counts[chosen] + prior
+        sums = statistics.sums[chosen] + prior * means[chosen]
         means[chosen] = _regression(mixtures.means[chosen], 1 / mixtures.variances[chosen], counts, sums)
     return replace(mixtures, means=means)
 

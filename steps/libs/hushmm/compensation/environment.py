@@ -35,7 +35,8 @@ def first_guess(features: Array, speech: Mixtures, matrices: Matrices) -> Enviro
     blocks = features.reshape(len(features), -1, len(forward))
     order = by_loudness(features[:, 0])
     count = int(_QUIET_SHARE * len(order)) + 1
-    quiet, loud = blocks[order[:count]], blocks[order[-count:], 0]
+    quiet = blocks[order[:count]]
+    loud = blocks[order[-count:], 0]
     noise = quiet[:, 0].mean(axis=0)
     heard, floor = (np.exp(values @ inverse.T, dtype=float).mean(axis=0) for values in (loud, quiet[:, 0]))
     expected = speech.weights.ravel() @ np.exp(speech.means.reshape(-1, speech.dim)[:, : len(forward)] @ inverse.T)
@@ -76,7 +77,8 @@ def reestimate(
     )
     ratio = np.clip((seen + 1e-6) / (expected + 1e-6), 0.3, 3)
     noise_variances = np.maximum(environment.noise_variances * ratio, _variance_floor(matrices, blocks))
-    noise_mean, channel = environment.noise_mean + step[size:], environment.channel + step[:size]
+    noise_mean = environment.noise_mean + step[size:]
+    channel = environment.channel + step[:size]
     return Environment(noise_mean, noise_variances, channel, environment.expected_channel)
 
 

@@ -17,10 +17,13 @@ def transformed(transform: Array, frames: Array) -> Array:
 
 def improve_transform(transform: Array, mixtures: Mixtures, frames: Array, pdfs: Array, weights: Array) -> Array:
     """One EM step on the weighted sum of log p(A x + b | pdf) + log |A| over the frames."""
-    dim, count = mixtures.dim, float(weights.sum())
+    dim = mixtures.dim
+    count = float(weights.sum())
     if count < _MIN_FRAMES_PER_UNKNOWN * (dim + 1):
         return transform
-    current, precisions, pulls = transformed(transform, frames), np.empty_like(frames), np.empty_like(frames)
+    current = transformed(transform, frames)
+    precisions = np.empty_like(frames)
+    pulls = np.empty_like(frames)
     for pdf, rows in rows_by_pdf(pdfs):
         shares = mixtures.posteriors(current[rows], slice(pdf, pdf + 1))[1][:, 0] * weights[rows, None]
         precisions[rows] = shares @ (1 / mixtures.variances[pdf])
@@ -28,11 +31,13 @@ def improve_transform(transform: Array, mixtures: Mixtures, frames: Array, pdfs:
     extended = np.column_stack([frames, np.ones(len(frames))])
     normal = np.array([(extended.T * column) @ extended for column in precisions.T])
     inverses = np.linalg.inv(normal + 1e-9 * count * np.eye(dim + 1))  # a constant feature makes `normal` singular
-    targets, transform = pulls.T @ extended, transform.copy()
+    targets = pulls.T @ extended
+    transform = transform.copy()
     for row in list(range(dim)) * _SWEEPS:  # each row has a closed form, given the others
         cofactors = np.append(np.linalg.solve(transform[:, :-1], np.eye(dim)[row]), 0)
         direction = inverses[row] @ cofactors
-        square, linear = cofactors @ direction, targets[row] @ direction
+        square = cofactors @ direction
+        linear = targets[row] @ direction
         step = (np.sqrt(linear**2 + 4 * square * count) - linear) / (2 * square)
         transform[row] = step * direction + inverses[row] @ targets[row]
     return transform

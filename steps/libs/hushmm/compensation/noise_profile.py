@@ -11,7 +11,8 @@ from hushmm.features.cepstrum import cepstral_matrices
 from hushmm.features.front_end import by_loudness, normalised
 from hushmm.hmm.gaussians import Mixtures
 
-_PAUSE_SHARE, _SPEECH_SHARE = 0.2, 0.4
+_PAUSE_SHARE = 0.2
+_SPEECH_SHARE = 0.4
 _PMC_BINS = 33
 
 
@@ -31,10 +32,8 @@ def noise_profile(statics: Array, delta_order: int) -> NoiseProfile:
         raise InputError("there are no frames to take a noise model from")
     features = normalised(statics, delta_order)
     order = by_loudness(features[:, 0])
-    pauses, loud = (
-        features[order[: int(_PAUSE_SHARE * len(order)) + 1]],
-        features[order[-int(_SPEECH_SHARE * len(order)) - 1 :]],
-    )
+    pauses = features[order[: int(_PAUSE_SHARE * len(order)) + 1]]
+    loud = features[order[-int(_SPEECH_SHARE * len(order)) - 1 :]]
     noise, noisy = (np.exp(frames[:, 0], dtype=float).mean() for frames in (pauses, loud))
     speech = np.log(max(noisy - noise, 0.05 * noise))
     variance = np.maximum(pauses.var(axis=0), 0.02 * features.var(axis=0) + 1e-6)
@@ -60,7 +59,8 @@ def lpc_pmc(clean: Mixtures, typical: NoiseProfile, profile: NoiseProfile) -> Mi
         """Log energy less c0: what the envelope's shape adds to its gain."""
         return np.log(np.exp(cepstra[..., 1:size] @ inverse[:, 1:size].T) @ forward[0])
 
-    speech, noise = clean.means.copy(), profile.mean[:size].astype(float)
+    speech = clean.means.copy()
+    noise = profile.mean[:size].astype(float)
     speech[..., 1:size] += typical.offset[1:]
     speech[..., 0] += profile.speech_energy - typical.speech_energy - envelope_energy(speech)
     noise[1:] += profile.offset[1:]

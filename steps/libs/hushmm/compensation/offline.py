@@ -34,7 +34,8 @@ def for_noise(
     clean: Mixtures, options: MfccOptions, noise: Iterable[Array], method: str, gain_db: float = 0.0
 ) -> Mixtures:
     """`noise` is audio at the level that the decoder will hear; the speech is `gain_db` louder than the model's."""
-    blocks, matrices = count_blocks(clean, options), dct_matrices(options)
+    blocks = count_blocks(clean, options)
+    matrices = dct_matrices(options)
     statics = (mel_to_mfcc(mel_energies(samples, options, options.framing()), options) for samples in noise)
     features = [add_deltas(matrix, blocks - 1) for matrix in statics]
     if sum(map(len, features)) < 10:

@@ -47,7 +47,8 @@ def log_spectral(means: Array, variances: Array, inverse: Array) -> tuple[Array,
 
 def expected_log_sum(speech: tuple[Array, Array], noise: tuple[Array, Array]) -> Array:
     """Eq. 19 from log-spectral (means, variances): log(e^s + e^n) = n + softplus(s - n), s - n Gaussian."""
-    gap, spread = speech[0] - noise[0], np.sqrt(speech[1] + noise[1])
+    gap = speech[0] - noise[0]
+    spread = np.sqrt(speech[1] + noise[1])
     total = noise[0] + np.zeros_like(gap)
     for node, weight in zip(_NODES.tolist(), _NODE_WEIGHTS.tolist(), strict=True):
         point = gap + node * spread
@@ -57,7 +58,8 @@ def expected_log_sum(speech: tuple[Array, Array], noise: tuple[Array, Array]) ->
 
 def speech_share(speech: tuple[Array, Array], noise: tuple[Array, Array]) -> tuple[Array, Array]:
     """Speech's share of the mean noisy power, and the log of that power (eq. 10 and 12)."""
-    log_speech, log_noise = speech[0] + speech[1] / 2, noise[0] + noise[1] / 2
+    log_speech = speech[0] + speech[1] / 2
+    log_noise = noise[0] + noise[1] / 2
     log_total = np.logaddexp(log_speech, log_noise)
     return np.exp(log_speech - log_total), log_total
 
@@ -70,7 +72,8 @@ def combine(
     `matrices` are C (ceps, bins) and its inverse. Covariances are full until the last step.
     """
     forward, inverse = matrices
-    log_speech, log_noise = log_spectral(*speech, inverse), log_spectral(*noise, inverse)
+    log_speech = log_spectral(*speech, inverse)
+    log_noise = log_spectral(*noise, inverse)
     share, means = speech_share(log_speech, log_noise)
     variances = np.empty_like(speech[1])
     step = max(_BLOCK_VALUES // len(inverse) ** 2, 1)

@@ -19,7 +19,8 @@ from hushmm.network.layers import Network, random_network
 from hushmm.network.trainer import Batch, Loss, TrainingOptions, train_network
 from hushmm.signal.mixing import REFERENCE_LEVEL_DB, amplitude, seeded
 
-_SENTENCES_PER_BATCH, _FRAMES_PER_SENTENCE = 6, 96
+_SENTENCES_PER_BATCH = 6
+_FRAMES_PER_SENTENCE = 96
 _CONDITIONS = Conditions(snrs=(-3, 20), faint_share=0.1, clean_share=0.05)
 
 
@@ -37,7 +38,8 @@ def _inputs(means: Array, variances: Array, unit: Array, profile: NoiseProfile) 
 
 
 def apply_shared_mapping(network: Network, clean: Mixtures, profile: NoiseProfile) -> Mixtures:
-    unit, flat = deviations(clean), (-1, clean.dim)
+    unit = deviations(clean)
+    flat = (-1, clean.dim)
     outputs = network(_inputs(clean.means.reshape(flat), clean.variances.reshape(flat), unit, profile))
     moves, log_ratios = np.split(outputs.reshape(*clean.weights.shape, -1), 2, axis=2)
     return Mixtures(clean.weights, clean.means + moves * unit, clean.variances * np.exp(log_ratios.clip(-6, 6)))
@@ -64,13 +66,16 @@ def train_shared_mapping(
     options: SharedMappingOptions,
     report: Callable[[str], None] = lambda line: None,
 ) -> Network:
-    framing, unit, keys = front_end.framing(), deviations(clean), sorted(alignments)
+    framing = front_end.framing()
+    unit = deviations(clean)
+    keys = sorted(alignments)
     mixer = Mixer(framing.rate, _CONDITIONS, noises, talkers(audio))
     delta_order = clean.dim // front_end.num_statics - 1
     slots = {}
     for key in keys:
         frames = normalised(static_features(audio[key], framing.rate, front_end), delta_order)
-        means, variances = clean.means[alignments[key]], clean.variances[alignments[key]]
+        means = clean.means[alignments[key]]
+        variances = clean.variances[alignments[key]]
         distances = ((frames[:, None] - means) ** 2 / variances + np.log(variances)).sum(axis=2)
         slots[key] = np.argmax(np.log(clean.weights[alignments[key]] + 1e-300) - distances / 2, axis=1).astype(np.uint8)
 
@@ -80,7 +85,8 @@ def train_shared_mapping(
         statics = static_features(noisy, framing.rate, front_end)
         frames = rng.integers(len(statics), size=_FRAMES_PER_SENTENCE)
         gaussians = alignments[key][frames], slots[key][frames]
-        means, variances = clean.means[gaussians], clean.variances[gaussians]
+        means = clean.means[gaussians]
+        variances = clean.variances[gaussians]
         residuals = (normalised(statics, delta_order)[frames] - means) / unit
         return (_inputs(means, variances, unit, noise_profile(statics, delta_order)), residuals, variances / unit**2)
 

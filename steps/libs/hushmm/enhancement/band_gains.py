@@ -67,7 +67,8 @@ def _hmm_log_gains(model: Enhancer, energies: Array, compressed: Array, states: 
     """
     unspoken = np.square(np.square(1 - compressed)) * (states[:, SILENCE, None] + 0.1) + 1e-9
     noise = sliding(np.add, unspoken * energies, _NOISE_REACH) / sliding(np.add, unspoken, _NOISE_REACH)
-    prior, passed = states @ model.spectra, np.exp(2 / COMPRESSION * np.log(compressed + 1e-3)) * energies
+    prior = states @ model.spectra
+    passed = np.exp(2 / COMPRESSION * np.log(compressed + 1e-3)) * energies
     prior *= sliding(np.add, passed, _CHANNEL_REACH) / sliding(np.add, prior, _CHANNEL_REACH)
     # Where the network finds nothing to remove, there is no noise to speak of.
     noise = np.minimum(noise, 4 * (energies - passed).clip(0))

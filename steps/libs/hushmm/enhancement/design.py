@@ -11,7 +11,8 @@ from hushmm.base import InputError, Options, option
 from hushmm.enhancement.filtering import SLOTS, num_inputs, num_outputs
 
 Pair = tuple[int, int]  # in time, and in frequency
-_LOCAL_DILATIONS, _WIDE_DILATIONS = (1, 2, 4, 8), (2, 5, 1, 3)
+_LOCAL_DILATIONS = (1, 2, 4, 8)
+_WIDE_DILATIONS = (2, 5, 1, 3)
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,11 @@ class Convolution:
 
 
 def layers_of(design: Design) -> list[Convolution]:
-    outer, inner, slots = design.outer_width, design.inner_width, SLOTS // design.positions
-    half, squeezed = design.positions // 2, design.squeezed_width
+    outer = design.outer_width
+    inner = design.inner_width
+    slots = SLOTS // design.positions
+    half = design.positions // 2
+    squeezed = design.squeezed_width
     layers = [Convolution(num_inputs(design.phase), outer, (3, 2 * slots), (1, slots), rectified=True)]
 
     def add_local(width: int, dilation: int) -> None:
@@ -83,7 +87,8 @@ def layers_of(design: Design) -> list[Convolution]:
 
 def reach_of(design: Design) -> int:
     """The most frames that an output depends on, to either side."""
-    reach, period = 0, 1
+    reach = 0
+    period = 1
     for layer in layers_of(design):
         reach += period * layer.padding[0]
         period = 1 if layer.doubled else period * layer.stride[0]

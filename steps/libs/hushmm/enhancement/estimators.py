@@ -34,7 +34,8 @@ def linear_estimator(speech: LogNormal, noise: LogNormal) -> Estimator:
     speech_variance = speech_mean**2 * np.expm1(speech[1])  # eq. 11
     slope = speech_variance / (speech_variance + noise_mean**2 * np.expm1(noise[1]))
     offset = speech_mean - slope * (speech_mean + noise_mean)
-    slope, offset = slope.astype("f"), offset.astype("f")
+    slope = slope.astype("f")
+    offset = offset.astype("f")
     return lambda power, posteriors: (posteriors @ slope) * power + posteriors @ offset
 
 
@@ -75,7 +76,8 @@ def _mix_gains(table: Array, places: Array, posteriors: Array) -> Array:
             weight = posteriors[t, gaussian]
             if weight > 0:
                 for k in range(len(cells)):
-                    low, high = table[gaussian, k, cells[k]], table[gaussian, k, cells[k] + np.uint32(1)]
+                    low = table[gaussian, k, cells[k]]
+                    high = table[gaussian, k, cells[k] + np.uint32(1)]
                     gains[t, k] += weight * (low + fractions[k] * (high - low))
     return gains
 

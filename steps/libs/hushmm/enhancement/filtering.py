@@ -14,7 +14,9 @@ from hushmm.base import Array
 
 Tensor = Any  # a numpy array or a torch tensor
 
-BINS, FINE_BINS, SLOTS = 256, 96, 128
+BINS = 256
+FINE_BINS = 96
+SLOTS = 128
 GROUP = 8  # frames that share one estimate of the level
 _LEVEL_GROUPS = 8  # to either side
 LEVEL_REACH = GROUP * _LEVEL_GROUPS
@@ -25,7 +27,8 @@ NUM_TAPS = 5  # the phase term, and complex weights for the frames before and af
 
 def _pooling() -> tuple[Array, Array]:
     """Matrices from the upper bins to their slots, which averages, and back, which interpolates."""
-    bins, slots = BINS - FINE_BINS, SLOTS - FINE_BINS
+    bins = BINS - FINE_BINS
+    slots = SLOTS - FINE_BINS
     width = bins // slots
     centres = width * np.arange(slots) + width // 2
     spread = np.stack([np.interp(np.arange(bins), centres, peak) for peak in np.eye(slots)])
@@ -85,7 +88,7 @@ def num_inputs(phase: bool) -> int:
 
 
 def num_outputs(phase: bool) -> int:
-    return 1 + NUM_TAPS * phase
+    return 1 + NUM_TAPS if phase else 1
 
 
 def filter_of(outputs: Tensor, xp: Any) -> tuple[Tensor, Tensor | None]:

@@ -12,7 +12,8 @@ from hushmm.enhancement.filtering import BINS
 from hushmm.signal.morphology import sliding_mean
 from hushmm.signal.stft import Framing, power_of
 
-_MAINS_HERTZ, _DRIFT = (50, 60), 0.01
+_MAINS_HERTZ = (50, 60)
+_DRIFT = 0.01
 _STEP_FRAMES, _MARGIN_FRAMES = 192, 32  # each step is estimated along with a margin on both sides
 _FEWEST_FRAMES = 90
 _SCREENED_ORDERS = np.arange(1, 13)
@@ -72,7 +73,8 @@ def _estimate(spectra: Array, pitch: float, framing: Framing) -> Array:
     )
     tones = np.cos(angles := angles.astype("f")) + 1j * np.sin(angles)
     carriers = [tones.take(nearest + 1 + offset, axis=1) for offset in _NEIGHBOURS]
-    rest, amplitudes = spectra.copy(), np.zeros((len(carriers), spectra.shape[1]), np.complex64)
+    rest = spectra.copy()
+    amplitudes = np.zeros((len(carriers), spectra.shape[1]), np.complex64)
     for _ in range(_PASSES):
         power = sliding_mean(power_of(rest), 2)
         weights = (spectra != 0) / (power + np.float32(1e-4) * power.mean(axis=0) + np.float32(1e-20))

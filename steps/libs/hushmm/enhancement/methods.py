@@ -47,7 +47,8 @@ class Method:
         from hushmm.enhancement.band_gains import hybrid_gains
         from hushmm.enhancement.paper import paper_gains
 
-        bank, options = filterbank(self.rate), self.options
+        bank = filterbank(self.rate)
+        options = self.options
         energies = bank.energies(spectra)
         noise = None if self.noise is None else bank.energies(self.noise[channel % len(self.noise)])
         if isinstance(self.model, Denoiser) or options.estimator in ("linear", "mmse"):
@@ -81,7 +82,9 @@ class Method:
         gains, taps = zip(*(self._filter(model, part, n, frames) for n, part in enumerate(channels)), strict=True)
         if len(channels) > 1:
             gains, taps = stereo.share(np.stack([part[frames] for part in channels]), gains, taps)
-        least, inner, cleaned = self.options.least_gain, slice(kept.start - frames.start, kept.stop - frames.start), []
+        least = self.options.least_gain
+        inner = slice(kept.start - frames.start, kept.stop - frames.start)
+        cleaned = []
         for whole, part, own_gains, own_taps in zip(heard, channels, gains, taps, strict=True):
             cleaned.append(filtered(part[frames], own_gains, own_taps, np, least)[inner])
             if part is not whole:

@@ -22,7 +22,8 @@ _ACTIVE_RANGE = 1000  # frames within this ratio of the loudest set the level
 
 def train_speech_hmm(utterances: Sequence[Array], report: Callable[[str], None]) -> Hmm:
     """On the full cepstrum of the band energies of clean speech at 16 kHz."""
-    bank, cepstra = filterbank(MODEL_RATE), []
+    bank = filterbank(MODEL_RATE)
+    cepstra = []
     for samples in utterances:
         spectra = inner_spectra(samples, bank.framing, WINDOW_POWER)
         powers = power_of(spectra).mean(axis=1)
@@ -34,7 +35,8 @@ def train_speech_hmm(utterances: Sequence[Array], report: Callable[[str], None])
 def _window_gains(speech: Hmm, energies: Array, noise: Array | None, estimator: str) -> Array:
     level = float(energies.mean()) + 1e-30
     power = np.exp(floored_log(energies, level))
-    cepstra, clean = power_to_cepstra(power), speech.mixtures
+    cepstra = power_to_cepstra(power)
+    clean = speech.mixtures
     forward, inverse = cepstral_matrices(NUM_BANDS)
     matrices = forward.astype("f"), inverse.astype("f")
     heard = cepstra[energies.any(axis=1)] if energies.any() else cepstra
@@ -42,10 +44,12 @@ def _window_gains(speech: Hmm, energies: Array, noise: Array | None, estimator: 
     guess = first_guess(heard, clean.as_one(spoken), matrices)
     all_states = clean.merged().as_one(np.where(spoken, 1, spoken.sum()))
     found = fit_environment(heard, None, guess, all_states, matrices, EnvironmentOptions(em_iterations=3))
-    mean, variance = found.noise_mean, found.noise_variances[0]
+    mean = found.noise_mean
+    variance = found.noise_variances[0]
     if noise is not None:
         sample = power_to_cepstra(np.exp(floored_log(noise, level)))
-        mean, variance = sample.mean(axis=0), np.maximum(sample.var(axis=0), variance / 4)
+        mean = sample.mean(axis=0)
+        variance = np.maximum(sample.var(axis=0), variance / 4)
     shifted = Hmm(speech.transitions, Mixtures(clean.weights, clean.means + found.channel, clean.variances))
     model = compose(shifted, Hmm(np.ones((2, 1)), flat_mixtures(1, mean, variance)), PmcOptions())
     posteriors = gaussian_posteriors(model, cepstra, PosteriorOptions())

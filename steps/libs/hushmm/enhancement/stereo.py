@@ -20,7 +20,8 @@ def _ramp(values: Array, zero: float, one: float) -> Array:
 
 def _kinship(powers: Array, gains: Array) -> Array:
     """From (channels, frames, bins): how far each pair of channels is to share, as (frames, channels, channels)."""
-    powers, gains = powers[..., :FINE_BINS], gains[..., :FINE_BINS]
+    powers = powers[..., :FINE_BINS]
+    gains = gains[..., :FINE_BINS]
     cleaned = (np.sqrt(powers) * gains).transpose(1, 0, 2)
     products = sliding(np.add, cleaned @ cleaned.mT, REACH).astype(float)
     kept = np.diagonal(products, axis1=1, axis2=2) + 1e-60
@@ -36,7 +37,8 @@ def share(spectra: Array, gains: tuple[Array, ...], taps: tuple[Any, ...]) -> tu
 
     Spectra are (channels, frames, bins). Each channel has its gains, and its taps or None.
     """
-    powers, own = power_of(spectra) + 1e-30, np.stack(gains)
+    powers = power_of(spectra) + 1e-30
+    own = np.stack(gains)
     kinship = _kinship(powers, own)
 
     def pooled(values: Array) -> Array:

@@ -24,11 +24,14 @@ Observer = Callable[[Array, Array], None]  # the first channel's spectra, before
 
 def _chunks(blocks: Iterable[Array], shift: int) -> Iterator[Array]:
     """(channels, samples) runs that overlap by `shift`, of the audio with both its ends mirrored."""
-    size, held, mirrored = (_CHUNK_FRAMES + 1) * shift, None, False
+    size = (_CHUNK_FRAMES + 1) * shift
+    held = None
+    mirrored = False
     for block in blocks:
         held = block.T if held is None else np.hstack([held, block.T])
         if not mirrored and held.shape[1] > shift:
-            held, mirrored = np.hstack([held[:, shift:0:-1], held]), True
+            held = np.hstack([held[:, shift:0:-1], held])
+            mirrored = True
         while held.shape[1] >= size:
             yield held[:, :size]
             held = held[:, size - shift :]
@@ -65,7 +68,9 @@ def _cleaned(
 ) -> Iterator[Array]:
     """Spectra are cleaned many chunks at a time, with enough to spare on each side that no seam shows."""
     held: list[Array] = []  # the first `done` of these are only context
-    margin, done, released = -(-method.reach // _CHUNK_FRAMES), 0, time.monotonic()
+    margin = -(-method.reach // _CHUNK_FRAMES)
+    done = 0
+    released = time.monotonic()
 
     def release(end: int) -> Array:
         spectra = np.concatenate(held, axis=1)
@@ -82,7 +87,8 @@ def _cleaned(
         if full or (is_stalled and ready > 0 and (time.monotonic() > released + _PATIENCE_SECONDS or is_stalled())):
             yield release(done + ready)
             del held[: max(done + ready - margin, 0)]
-            done, released = min(done + ready, margin), time.monotonic()
+            done = min(done + ready, margin)
+            released = time.monotonic()
     if len(held) > done:
         yield release(len(held))
 
@@ -92,8 +98,10 @@ def enhance_stream(
 ) -> Iterator[Array]:
     """Blocks of float32 (samples, channels) in, and as many samples out. Live audio is cleaned as it comes."""
     np.empty(30 << 20, np.uint8)  # once glibc has freed a block this large, it reuses smaller ones without page faults
-    framing, samples_due = framing_at(method.rate), 0
-    shift, window = framing.shift, framing.window(WINDOW_POWER)
+    framing = framing_at(method.rate)
+    samples_due = 0
+    shift = framing.shift
+    window = framing.window(WINDOW_POWER)
 
     def counted() -> Iterator[Array]:
         nonlocal samples_due
@@ -110,7 +118,8 @@ def enhance_stream(
             frames = np.fft.irfft(spectra[:, start : start + 2 * _CHUNK_FRAMES])
             frames *= window
             halves = frames[..., shift:] if tail is None else np.concatenate([tail, frames[..., shift:]], axis=1)
-            waves, tail = halves[:, :-1] + frames[:, 1 if tail is None else 0 :, :shift], halves[:, -1:]
+            waves = halves[:, :-1] + frames[:, 1 if tail is None else 0 :, :shift]
+            tail = halves[:, -1:]
             ready = waves.reshape(len(waves), -1).T[:samples_due]
             samples_due -= len(ready)
             yield ready

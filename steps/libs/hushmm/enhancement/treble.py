@@ -26,7 +26,8 @@ def treble_gains(spectra: Array, gains: Array) -> Array:
     if count < _BAND_BINS:
         return np.repeat(gains[:, -1:], count, axis=1)
     guide = power_of(spectra[:, _GUIDE])
-    heard, voice = guide.mean(axis=1, keepdims=True), (guide * gains[:, _GUIDE] ** 2).mean(axis=1, keepdims=True)
+    heard = guide.mean(axis=1, keepdims=True)
+    voice = (guide * gains[:, _GUIDE] ** 2).mean(axis=1, keepdims=True)
     bands = power_of(spectra[:, BINS : BINS + count // _BAND_BINS * _BAND_BINS])
     bands = (bands.reshape(-1, _BAND_BINS) @ np.full(_BAND_BINS, 1 / _BAND_BINS, "f")).reshape(len(spectra), -1)
     smoothed = sliding_mean(bands, 1) + 1e-30

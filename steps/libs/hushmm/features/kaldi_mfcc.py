@@ -57,7 +57,8 @@ class KaldiMfccOptions(MfccOptions):
 def kaldi_mfcc(samples: Array, rate: int, options: KaldiMfccOptions) -> Array:
     wanted = options.sample_frequency or KALDI_RATE
     if options.allow_downsample if rate > wanted else options.allow_upsample:
-        samples, rate = resample(samples, rate, wanted), wanted
+        samples = resample(samples, rate, wanted)
+        rate = wanted
     framing = options.framing(rate)
     if options.dither:
         samples = samples + options.dither / INT16_SCALE * seeded(len(samples)).standard_normal(

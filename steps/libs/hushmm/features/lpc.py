@@ -9,7 +9,8 @@ from hushmm.signal.stft import Framing
 
 def predictor(autocorrelation: Array) -> Array:
     """Levinson-Durbin: lags (order + 1, frames) -> a (order, frames), where x[t] ~ sum of a[k] x[t - 1 - k]."""
-    coefficients, error = np.zeros_like(autocorrelation[1:]), autocorrelation[0].copy()
+    coefficients = np.zeros_like(autocorrelation[1:])
+    error = autocorrelation[0].copy()
     for order in range(len(coefficients)):
         known = coefficients[:order]
         reflection = (autocorrelation[order + 1] - (known * autocorrelation[order:0:-1]).sum(axis=0)) / error

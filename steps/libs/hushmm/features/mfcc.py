@@ -64,7 +64,8 @@ def band_warp(options: MfccOptions, factor: float) -> Array:
 @cache
 def dct_matrices(options: MfccOptions) -> tuple[Array, Array]:
     """The liftered DCT (ceps, filters), and the matrix that maps cepstra back to smoothed log-mel."""
-    order, size = np.arange(options.num_ceps), options.num_mel_bins
+    order = np.arange(options.num_ceps)
+    size = options.num_mel_bins
     dct = np.sqrt(2 / size) * np.cos(np.pi * np.outer(order, np.arange(size) + 0.5) / size)
     dct[0] /= np.sqrt(2)
     if lifter := options.cepstral_lifter:
@@ -74,7 +75,8 @@ def dct_matrices(options: MfccOptions) -> tuple[Array, Array]:
 
 def mel_energies(samples: Array, options: MfccOptions, framing: Framing) -> Array:
     """Linear mel energies (frames, filters) as in compute-mfcc-feats with no dither."""
-    frames, filters = split_frames(samples, framing), mel_filters(options, framing)
+    frames = split_frames(samples, framing)
+    filters = mel_filters(options, framing)
     povey = (np.hanning(framing.length) ** 0.85 * INT16_SCALE).astype("f")
     emphasis = np.float32(options.preemphasis_coefficient)
     # The window is zero on a frame's first sample, so emphasis need not restart in each frame.

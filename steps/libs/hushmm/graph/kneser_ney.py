@@ -28,7 +28,8 @@ def estimate_kneser_ney(
 ) -> LanguageModel:
     """There is one order for each of `min_counts`. Its rarer n-grams leave their share to shorter ones."""
     words = sorted({*vocabulary, BEGIN, END})
-    number, size = {word: index for index, word in enumerate(words)}, len(words)
+    number = {word: index for index, word in enumerate(words)}
+    size = len(words)
     text = np.fromiter((number.get(word, -1) for sentence in sentences for word in (BEGIN, *sentence, END)), np.int64)
     tallies = [
         np.unique(_occurrences(text, n + 1, size, number[BEGIN]), return_counts=True) for n in range(len(min_counts))
@@ -38,7 +39,8 @@ def estimate_kneser_ney(
     tables: list[Array] = []
     shorter, shorter_probs = np.zeros(1, np.int64), np.full(1, 1 / (size - 1))  # the empty n-gram: any word but <s>
     for order, (grams, raw) in enumerate(tallies, 1):
-        counts, opens_sentence = raw, grams // size ** (order - 1) == number[BEGIN]
+        counts = raw
+        opens_sentence = grams // size ** (order - 1) == number[BEGIN]
         if order < len(tallies):  # below the top order, what counts is how many words an n-gram follows
             followed = np.searchsorted(grams, tallies[order][0] % size**order)
             counts = np.where(opens_sentence, raw, np.bincount(followed, minlength=len(grams)))
@@ -47,13 +49,16 @@ def estimate_kneser_ney(
         kept = raw >= (max(min_counts[:order]) if order > 1 else 0)
         own = (counts - _discounts(counts)) * kept / np.bincount(history, counts).clip(1)[history]
         backoffs = 1 - np.bincount(history, own)
-        grams, history, own = grams[kept], history[kept], own[kept]
+        grams = grams[kept]
+        history = history[kept]
+        own = own[kept]
         probs = own + backoffs[history] * shorter_probs[np.searchsorted(shorter, grams % size ** (order - 1))]
         if tables:
             listed = np.isin(histories, shorter)
             tables[-1][np.searchsorted(shorter, histories[listed]), -1] = np.log(backoffs[listed])
         digits = grams[:, None] // size ** np.arange(order - 1, -1, -1) % size
         tables.append(np.column_stack([digits, np.log(probs), np.zeros(len(grams))]))
-        shorter, shorter_probs = grams, probs
+        shorter = grams
+        shorter_probs = probs
     tables[0][number[BEGIN], 1] = NEVER
     return LanguageModel(words, tables)

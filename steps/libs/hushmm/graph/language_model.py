@@ -10,7 +10,8 @@ import numpy as np
 
 from hushmm.base import Array
 
-BEGIN, END = "<s>", "</s>"
+BEGIN = "<s>"
+END = "</s>"
 NEVER = -99.0  # the log probability of what cannot follow anything, such as BEGIN
 Gram = tuple[str, ...]
 NgramTable = dict[Gram, tuple[float, float]]  # natural logs of the probability and the back-off weight

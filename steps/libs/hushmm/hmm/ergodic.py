@@ -40,7 +40,8 @@ class HmmOptions(Options):
 def accumulate(hmm: Hmm, utterances: Iterable[Array]) -> Counts:
     """The E step: Gaussian statistics, transition counts and the total log-likelihood."""
     statistics = Statistics(np.zeros((*hmm.mixtures.weights.shape, 2 * hmm.mixtures.dim + 1)))
-    crossings, log_likelihood = np.zeros(hmm.transitions.shape), 0.0
+    crossings = np.zeros(hmm.transitions.shape)
+    log_likelihood = 0.0
     for frames in utterances:
         if len(frames):
             states, gaussians = hmm.occupancy(frames)

@@ -132,7 +132,9 @@ def split(mixtures: Mixtures, sizes: Array) -> Mixtures:
     """Halve each pdf's heaviest Gaussian until pdf p has `sizes[p]` of them."""
     used = (mixtures.weights > 0).sum(axis=1)
     padded = with_slots(mixtures, int(sizes.max()))
-    weights, means, variances = padded.weights, padded.means, padded.variances
+    weights = padded.weights
+    means = padded.means
+    variances = padded.variances
     for slot in range(1, weights.shape[1]):
         pdfs = np.flatnonzero((used <= slot) & (slot < sizes))
         parents = weights[pdfs].argmax(axis=1)
@@ -140,7 +142,8 @@ def split(mixtures: Mixtures, sizes: Array) -> Mixtures:
         signs = np.random.default_rng(slot).choice([-1, 1], mixtures.dim)
         offsets = _SPLIT_OFFSET * signs * np.sqrt(variances[pdfs, parents])
         weights[pdfs, parents] /= 2
-        weights[pdfs, slot], variances[pdfs, slot] = weights[pdfs, parents], variances[pdfs, parents]
+        weights[pdfs, slot] = weights[pdfs, parents]
+        variances[pdfs, slot] = variances[pdfs, parents]
         means[pdfs, slot] = means[pdfs, parents] + offsets
         means[pdfs, parents] -= offsets
     return Mixtures(weights, means, variances)

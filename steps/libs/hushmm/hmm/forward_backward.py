@@ -8,7 +8,8 @@ import numpy as np
 from hushmm.base import Array
 
 # With these floors no product underflows, whatever the scores.
-_LEAST_TRANSITION, _LEAST_LOG_SCORE = 1e-30, -150.0
+_LEAST_TRANSITION = 1e-30
+_LEAST_LOG_SCORE = -150.0
 _UNSCALED_STEPS = 4
 _MOST_STATES_IN_RUNS = 24  # a run's transfer matrix costs the cube of this for each frame
 
@@ -58,14 +59,16 @@ def forward_backward(transitions: Array, scores: Array) -> Occupancy:
     """`transitions` is (states + 1, states), initial probabilities first; `scores` (frames, states) log-likelihoods."""
     if not len(scores):
         return Occupancy(0.0, np.zeros(scores.shape), np.zeros(transitions.shape))
-    initial, moves = np.maximum(transitions[0], _LEAST_TRANSITION), np.maximum(transitions[1:], _LEAST_TRANSITION)
+    initial = np.maximum(transitions[0], _LEAST_TRANSITION)
+    moves = np.maximum(transitions[1:], _LEAST_TRANSITION)
     best = np.asfortranarray(scores).max(axis=1, keepdims=True).astype(np.float64)
     emissions = np.exp(np.maximum(scores - best, _LEAST_LOG_SCORE))
     # Eq. 24 is the same recursion as eq. 23, run backwards.
     predicted, backward = _propagate(
         np.array([initial, np.ones_like(initial)]), np.array([moves, moves.T]), np.array([emissions, emissions[::-1]])
     )
-    alpha, ahead = predicted * emissions, emissions * backward[::-1]
+    alpha = predicted * emissions
+    ahead = emissions * backward[::-1]
     evidence, totals = (np.einsum("ts,ts->t", predicted, values)[:, None] for values in (emissions, ahead))
     ahead /= totals
     states = predicted * ahead  # eq. 22

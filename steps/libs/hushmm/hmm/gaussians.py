@@ -46,7 +46,8 @@ class Mixtures:
     def _linear_form(self) -> tuple[Array, Array]:
         """A centre, and the (slots, pdfs, 2 dim + 1) matrix that maps [x, x^2, 1] about it to scores."""
         centre = self.means[:, 0].mean(axis=0)  # float32 would lose the variances of far-off means
-        means, precisions = self.means - centre, 1 / self.variances
+        means = self.means - centre
+        precisions = 1 / self.variances
         constants = np.where(self.weights > 0, np.log(np.maximum(self.weights, 1e-30)), -1e20)
         constants -= 0.5 * (np.log(2 * np.pi * self.variances) + means**2 * precisions).sum(axis=2)
         form = np.concatenate([means * precisions, -0.5 * precisions, constants[..., None]], axis=2)

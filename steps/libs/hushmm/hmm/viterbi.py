@@ -56,20 +56,26 @@ def _search(
     """Returns each token's (state, parent, frames), its score, and the first token of the last frame."""
     num_states = len(pdfs)
     capacity = 2 * num_states + len(scores) * min(num_states, 256)
-    links, totals = np.empty((capacity, 3), np.int32), np.empty(capacity)
-    offers, offered_by = np.full(num_states, -np.inf), np.zeros(num_states, np.int32)
+    links = np.empty((capacity, 3), np.int32)
+    totals = np.empty(capacity)
+    offers = np.full(num_states, -np.inf)
+    offered_by = np.zeros(num_states, np.int32)
     reached = np.zeros(num_states, np.int32)
     reached[0] = start
     offers[start] = 0.0
     offered_by[start] = -1
-    num_reached, count, frame_start, cutoff = 1, 0, 0, -np.inf
+    num_reached = 1
+    count = 0
+    frame_start = 0
+    cutoff = -np.inf
     for t in range(len(scores) + 1):
         if num_reached == 0:
             break
         frame_start = count
         while num_reached:  # store the offers, then follow their arcs into non-emitting states
             if count + num_reached > len(totals):
-                links, totals = np.concatenate((links, links)), np.concatenate((totals, totals))
+                links = np.concatenate((links, links))
+                totals = np.concatenate((totals, totals))
             round_start = count
             for index in range(num_reached):
                 state = reached[index]
@@ -78,21 +84,25 @@ def _search(
                     totals[count] = offers[state]
                     count += 1
                 offers[state] = -np.inf
-            num_reached, cutoff = 0, -np.inf
+            num_reached = 0
+            cutoff = -np.inf
             for token in range(round_start, count):
                 state = links[token, 0]
                 for arc in range(first_silent_arc[state], first_arc[state + 1]):
-                    target, offer = targets[arc], totals[token] + log_probs[arc]
+                    target = targets[arc]
+                    offer = totals[token] + log_probs[arc]
                     if offer > offers[target]:
                         if offers[target] == -np.inf:
                             reached[num_reached] = target
                             num_reached += 1
-                        offers[target], offered_by[target] = offer, token
+                        offers[target] = offer
+                        offered_by[target] = token
         if t == len(scores):
             break
         frame_scores = scores[t]
         for token in range(frame_start, count):
-            state, total = links[token, 0], totals[token]
+            state = links[token, 0]
+            total = totals[token]
             for arc in range(first_arc[state], first_silent_arc[state]):
                 target = targets[arc]
                 offer = total + log_probs[arc] + frame_scores[pdfs[target]]
@@ -100,14 +110,18 @@ def _search(
                     if offers[target] == -np.inf:
                         reached[num_reached] = target
                         num_reached += 1
-                    offers[target], offered_by[target] = offer, token
+                    offers[target] = offer
+                    offered_by[target] = token
                     cutoff = max(cutoff, offer - beam)
         if num_reached > max_active:  # tighten the beam by bisection
-            loose, tight = offers[reached[0]], -np.inf
+            loose = offers[reached[0]]
+            tight = -np.inf
             for index in range(num_reached):
-                loose, tight = min(loose, offers[reached[index]]), max(tight, offers[reached[index]])
+                loose = min(loose, offers[reached[index]])
+                tight = max(tight, offers[reached[index]])
             for _ in range(8):
-                middle, above = (loose + tight) / 2, 0
+                middle = (loose + tight) / 2
+                above = 0
                 for index in range(num_reached):
                     above += offers[reached[index]] >= middle
                 loose, tight = (middle, tight) if above > max_active else (loose, middle)
@@ -117,10 +131,14 @@ def _search(
 
 @Kernel
 def _trace(parents: Array, last: int) -> Array:
-    length, token = 0, last
+    length = 0
+    token = last
     while token > 0:
-        length, token = length + 1, parents[token]
-    path, token = np.empty(length, np.int64), last
+        length = length + 1
+        token = parents[token]
+    path = np.empty(length, np.int64)
+    token = last
     for index in range(length - 1, -1, -1):
-        path[index], token = token, parents[token]
+        path[index] = token
+        token = parents[token]
     return path

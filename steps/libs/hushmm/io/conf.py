@@ -104,7 +104,8 @@ def check_names(settings: Iterable[Setting], groups: Collection[type[Options]]) 
 
 def apply_settings(options: Group, settings: Sequence[Setting]) -> Group:
     """Override the fields that the settings name. The last repeat wins."""
-    known, values = {flag(field.name): field for field in dataclasses.fields(options)}, {}
+    known = {flag(field.name): field for field in dataclasses.fields(options)}
+    values = {}
     for setting in settings:
         if field := known.get(flag(setting.name)):
             with blame(f"{setting.place}: {flag(field.name)}"):

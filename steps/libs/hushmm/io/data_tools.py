@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hushmm.base import InputError
-from hushmm.io.datadir import STEP_SCRIPT, Tables, invert, write_tables
+from hushmm.io.datadir import Tables, invert, write_tables
 from hushmm.io.media.reader import open_sound
-from hushmm.io.ownership import check_outputs
+from hushmm.io.ownership import STEP_SCRIPT, check_outputs
 from hushmm.io.streams import fields, read_lines, read_mapping
 from hushmm.io.validation import key_kind, keys_by_kind, line_fault, require_consistent, subset, table_paths
 
@@ -102,7 +102,8 @@ def combine(folders: list[Path]) -> tuple[Tables, list[str]]:
 
 def split(tables: Tables, count: int, per_utterance: bool) -> list[Tables]:
     """Parts of about equal size. Speakers stay whole, unless there are more parts than speakers."""
-    keys, groups = utterances_of(tables), list(invert(tables["utt2spk"]).values())
+    keys = utterances_of(tables)
+    groups = list(invert(tables["utt2spk"]).values())
     if not 1 <= count <= len(keys):
         raise InputError(f"{len(keys)} utterances cannot be split into {count} parts")
     if per_utterance or count > len(groups):

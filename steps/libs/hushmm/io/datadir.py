@@ -111,10 +111,12 @@ def write_utterances(target: str | Path, labels: Tables) -> Iterator[Callable[[s
     if (folder / "segments").exists():
         raise InputError(f"{folder} holds a data directory with segments; choose another folder")
     check_tables(folder, [*labels, "utt2spk", "utt2dur", "wav.scp"])
-    paths, durations = {}, {}
+    paths = {}
+    durations = {}
 
     def write(key: str, audio: Audio) -> None:
-        paths[key], durations[key] = str(wav_path(folder, key)), f"{len(audio.samples) / audio.rate:.10g}"
+        paths[key] = str(wav_path(folder, key))
+        durations[key] = f"{len(audio.samples) / audio.rate:.10g}"
         write_wav(Path(paths[key]), audio)
 
     yield write

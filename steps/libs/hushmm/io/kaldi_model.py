@@ -92,7 +92,8 @@ def read_kaldi_model(name: str) -> KaldiModel:
 
 
 def write_kaldi_model(name: str, model: KaldiModel) -> None:
-    mixtures, binary = model.mixtures, model.binary
+    mixtures = model.mixtures
+    binary = model.binary
 
     def count(value: int) -> bytes:
         return struct.pack("<Bi", 4, value) if binary else b"%d " % value

@@ -82,7 +82,8 @@ def read_arpa(path: Path) -> LanguageModel:
     if not starts:
         raise InputError(f"{path}: not an ARPA file: it has no \\data\\ line")
     table: NgramTable = {}
-    promised, order = {}, 0
+    promised = {}
+    order = 0
     for place, line in lines[starts[-1] + 1 :]:
         if line == "\\end\\":
             break

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from hushmm.recognition.transcriber import Enhance, Transcriber
 
 BUILT_IN = {name: Path(__file__).parents[1] / "pretrained" / name for name in ("default", "fast")}
+BUILT_IN["builtin"] = BUILT_IN["default"]  # as a system's conf calls it
 
 
 def enhancer_folder(name: str | Path | None) -> Path:
@@ -47,7 +48,7 @@ def streaming_enhancer(options: "EnhancerOptions") -> "Enhance":
     from hushmm.enhancement.options import EnhanceOptions
     from hushmm.enhancement.stream import enhance_stream
 
-    model = load_enhancer("default" if options.enhancer == "builtin" else options.enhancer)
+    model = load_enhancer(options.enhancer)
     chosen = EnhanceOptions(max_attenuation=options.max_attenuation, for_=options.for_)
 
     def enhance(blocks: Iterable[Array], rate: int) -> Iterator[Array]:

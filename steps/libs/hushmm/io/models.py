@@ -57,7 +57,8 @@ def save_model(folder: Path, model: Any) -> None:
 
 def _restore(kind: Any, value: Any, matrices: dict[str, Array], folder: Path) -> Any:
     """Takes each matrix that it uses out of `matrices`."""
-    origin, parts = get_origin(kind), get_args(kind)
+    origin = get_origin(kind)
+    parts = get_args(kind)
     if kind == Array:
         array = matrices.pop(value["matrix"]).reshape(value["shape"]).astype(value["type"])
         if array.dtype == np.float64:
@@ -100,7 +101,8 @@ def read_description(folder: Path, hint: str = "") -> dict[str, Any]:
 
 def load_model(folder: Path, *kinds: type[Model], hint: str = "", content: dict[str, Any] | None = None) -> Model:
     """The model in `folder`, which must be of one of the given kinds. `content` saves reading model.yaml again."""
-    path, wanted = folder / "model.yaml", {kind.__name__: kind for kind in kinds}
+    path = folder / "model.yaml"
+    wanted = {kind.__name__: kind for kind in kinds}
     content = content or read_description(folder, hint)
     if str(content.get("kind")) not in wanted:
         raise InputError(f"{path}: the model's kind is {content.get('kind')}, not {kinds[0].__name__}{hint}")

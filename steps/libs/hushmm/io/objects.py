@@ -170,14 +170,17 @@ def _read_posterior(stream: IO[bytes]) -> Posterior:
     if (line := _text_line(stream)) is None:
         frames = [read_exactly(stream, 10 * _read_size(stream)) for _ in range(_read_size(stream))]
         cells = _cell_values(b"".join(frames))
-        counts, ids, weights = [len(frame) // 10 for frame in frames], cells[::2], cells[1::2].view("<f4")
+        counts = [len(frame) // 10 for frame in frames]
+        ids = cells[::2]
+        weights = cells[1::2].view("<f4")
     else:
         groups = [group.split() for group in re.findall(r"\[([^][]*)\]", line)]
         if re.sub(r"\[[^][]*\]", "", line).strip() or any(len(group) % 2 for group in groups):
             raise InputError("not a Kaldi posterior, which is [ id weight ... ] for each frame")
         words = [word for group in groups for word in group]
         counts = [len(group) // 2 for group in groups]
-        ids, weights = _numbers(words[::2], "int32"), _numbers(words[1::2], "f")
+        ids = _numbers(words[::2], "int32")
+        weights = _numbers(words[1::2], "f")
     return Posterior(np.array(counts, dtype=int), ids, _finite(weights))
 
 

@@ -32,7 +32,8 @@ def _note(path: Path) -> Path:
 
 def sign(path: Path, writer: str) -> None:
     if (path := path.resolve()).is_file():
-        status, signature = path.stat(), _signature(path, writer)
+        status = path.stat()
+        signature = _signature(path, writer)
         with suppress(PermissionError):
             os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns // _MILLISECOND * _MILLISECOND + signature))
         if not is_signed(path, writer):
@@ -41,7 +42,8 @@ def sign(path: Path, writer: str) -> None:
 
 def is_signed(path: Path, writer: str) -> bool:
     path = path.resolve()
-    signature, note = _signature(path, writer), _note(path)
+    signature = _signature(path, writer)
+    note = _note(path)
     return path.stat().st_mtime_ns % _MILLISECOND == signature or (
         note.is_file() and note.read_text() == str(signature)
     )
@@ -75,7 +77,8 @@ def check_outputs(
     """Call this before any work. `inputs` are paths or wav.scp entries."""
     if not (existing := [Path(path) for path in outputs if path != "-" and os.path.isfile(path)]):
         return
-    found, unplaced = set(), set()
+    found = set()
+    unplaced = set()
     for entry in inputs:
         for name in named_paths(entry):
             if os.path.isfile(name):

@@ -11,8 +11,8 @@ from hushmm.graph.language_model import LanguageModel, word_loop
 from hushmm.graph.lexicon import Lexicon, is_filler, whole_words
 from hushmm.io import format1
 from hushmm.io.conf import Setting, apply_settings
-from hushmm.io.language import read_arpa, read_lexicon
-from hushmm.io.models import load_model
+from hushmm.io.language import read_arpa, read_lexicon, write_lexicon
+from hushmm.io.models import load_model, read_description, save_model
 from hushmm.recognition.recogniser import Recogniser
 from hushmm.recognition.speakers import EVERYONE, for_speaker
 from hushmm.recognition.vocabulary import build_graph, in_phones_of
@@ -90,6 +90,15 @@ def load_systems(folder: Path, graph: str = "", lexicon: str = "", arpa: str = "
         with blame(lexicon or arpa):
             found = build_graph(stored.tree, words, _grammar(words, found.grammar, arpa, bool(lexicon)), log)
     return {EVERYONE: (stored, found)}
+
+
+def has_graph(folder: Path) -> bool:
+    return (folder / "graph").is_dir() or read_description(folder)["kind"] != Recogniser.__name__
+
+
+def save_graph(folder: Path, graph: DecodingGraph, lexicon: Lexicon) -> None:
+    write_lexicon(folder / LEXICON_FILE, lexicon)
+    save_model(folder, graph)
 
 
 def recognised_lexicon(folder: Path) -> Lexicon:

@@ -147,7 +147,8 @@ def open_output(name: str | Path) -> Iterator[IO[bytes]]:
 
 def read_exactly(stream: IO[bytes], size: int) -> bytes:
     """Reads in chunks, so a false size costs no more memory than the data that is really there."""
-    chunks, missing = [], size
+    chunks = []
+    missing = size
     while missing:
         chunks.append(stream.read(min(missing, _CHUNK_BYTES)))
         if not chunks[-1]:

@@ -67,14 +67,16 @@ class _Cutter:
             raise
 
     def _passing(self, sound: Sound, keep_from: float) -> Iterator[tuple[int, Array]]:
-        earlier, self._held = self._held, [(at, block) for at, block in self._held if at + len(block) > keep_from]
+        earlier = self._held
+        self._held = [(at, block) for at, block in self._held if at + len(block) > keep_from]
         yield from earlier
         while True:
             with self._remembering_failure():
                 block = next(sound.blocks, None)
             if block is None:
                 return
-            at, self._count = self._count, self._count + len(block)
+            at = self._count
+            self._count = self._count + len(block)
             if self._count > keep_from:
                 self._held.append((at, block))
             yield at, block
@@ -100,7 +102,8 @@ class _Cutter:
 
 def _segments(folder: Path) -> Iterator[Utterance]:
     """Each recording is read once, so the order is that of the recordings."""
-    recordings, segments = read_mapping(folder / "wav.scp"), []
+    recordings = read_mapping(folder / "wav.scp")
+    segments = []
     for key, value in read_mapping(folder / "segments").items():
         with blame(f"{folder / 'segments'}: {key}"):
             segment = parse_segment(value)
@@ -201,7 +204,9 @@ def read_utterances(source: str | Path) -> Iterator[tuple[str, Audio]]:
     if not (is_data_dir(Path(source)) and (Path(source) / "segments").exists()):
         yield from _in_reading_order(source)
         return
-    due, early, rates = sorted(read_mapping(Path(source) / "segments"), reverse=True), Spool(()), {}
+    due = sorted(read_mapping(Path(source) / "segments"), reverse=True)
+    early = Spool(())
+    rates = {}
     for key, audio in _in_reading_order(source):
         if key == due[-1]:
             yield due.pop(), audio

@@ -76,7 +76,9 @@ def kaldi_fault(name: str, value: str) -> str:
 
 def keys_by_kind(tables: Tables, utterances: Iterable[str]) -> dict[str, set[str]]:
     """The given utterances, with the speakers and recordings that they use."""
-    kept, speakers, segments = set(utterances), tables.get("utt2spk", {}), tables.get("segments", {})
+    kept = set(utterances)
+    speakers = tables.get("utt2spk", {})
+    segments = tables.get("segments", {})
     return {
         "utterance": kept,
         "speaker": {speakers[key] for key in kept if key in speakers},
@@ -122,7 +124,9 @@ def find_faults(folder: Path, ordered: bool) -> Iterator[str]:
                 fault = "not in sorted order" if key < last else kaldi_fault(path.name, value)
             if fault:
                 yield f"{place}: {fault}: {line}"
-            table[key], lines[path.name, key], last = value, f"{place}: {line}", key
+            table[key] = value
+            lines[path.name, key] = f"{place}: {line}"
+            last = key
         if ordered and (fault := _bytes_fault(path)):
             yield f"{path}: {fault}, which Kaldi cannot take; fix_data_dir.py mends that"
     master = "segments" if "segments" in tables else "wav.scp"

@@ -48,7 +48,9 @@ class Acoustics:
     """Draws responses for signals of `length` samples. A curve is in dB, at the frequencies `hertz`."""
 
     def __init__(self, rate: int, length: int, rng: np.random.Generator) -> None:
-        self.rate, self.length, self.rng = rate, length, rng
+        self.rate = rate
+        self.length = length
+        self.rng = rng
         self.seconds = length / rate
         self.hertz, self._point_of_bin = _curve_points(rate, length)
 
@@ -78,7 +80,8 @@ class Acoustics:
 
     def _reflections(self, seconds: float) -> Array:
         """Echoes of unit energy: sparse at first, then dense, with the treble dying sooner."""
-        rng, count = self.rng, min(int(seconds * self.rate), self.length)
+        rng = self.rng
+        count = min(int(seconds * self.rate), self.length)
         time = np.arange(count, dtype="f") / self.rate
         density = np.minimum(0.004 + (time / rng.uniform(0.03, 0.12)) ** 2, 1)
         arrived = (rng.random(count, "f") < density) & (time > rng.uniform(0.001, 0.012))

@@ -24,10 +24,8 @@ def speech_pieces(samples: Array, rate: int) -> Iterator[Array]:
     """Pieces with their long pauses cut down, or one of room tone alone would be taken for speech."""
     runs = samples[: len(samples) // (rate // 50) * (rate // 50)].reshape(-1, rate // 50)
     if len(runs):
-        loud, reach = (
-            runs.std(axis=1) > amplitude(active_level_db(samples, rate) + _PAUSE_DB),
-            int(50 * _KEPT_PAUSE_SECONDS),
-        )
+        loud = runs.std(axis=1) > amplitude(active_level_db(samples, rate) + _PAUSE_DB)
+        reach = int(50 * _KEPT_PAUSE_SECONDS)
         near_speech = np.convolve(loud, np.ones(2 * reach + 1))[reach:-reach] > 0
         yield from pieces(runs[near_speech].ravel(), rate)
 
@@ -36,7 +34,8 @@ class Pieces(Sequence[Array]):
     """A mapping's arrays by number, which may stay on disk."""
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:
-        self._arrays, self._keys = arrays, sorted(arrays)
+        self._arrays = arrays
+        self._keys = sorted(arrays)
 
     def __getitem__(self, index: Any) -> Any:
         return self._arrays[self._keys[index]]

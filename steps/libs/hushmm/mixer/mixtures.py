@@ -48,11 +48,13 @@ def talkers(audio: Mapping[str, Array], most: int = 300) -> list[Array]:
 class Mixer:
     def __init__(self, rate: int, conditions: Conditions, noises: Sequence[Array], crowd: Sequence[Array]) -> None:
         """Babble is made from the utterances in `crowd`."""
-        self._rate, self._conditions = rate, conditions
+        self._rate = rate
+        self._conditions = conditions
         self._soundscape = Soundscape(conditions.sources, noises, crowd)
 
     def __call__(self, speech: Array, rng: np.random.Generator) -> Mixture:
-        scene, conditions = Acoustics(self._rate, fft.next_fast_len(len(speech), real=True), rng), self._conditions
+        scene = Acoustics(self._rate, fft.next_fast_len(len(speech), real=True), rng)
+        conditions = self._conditions
         channel, bandwidth = self._channel(scene)
         heard, target = self._speech(scene, speech, channel)
         noise = scene.waveform(self._soundscape(scene) * channel)
@@ -66,12 +68,14 @@ class Mixer:
         """Now and then, gains that turn one end down, or off."""
         if rng.random() >= share:
             return 1.0
-        gains, count = np.ones(length, np.float32), int(rng.uniform(0, 0.7) * length)
+        gains = np.ones(length, np.float32)
+        count = int(rng.uniform(0, 0.7) * length)
         gains[:count] = amplitude(rng.uniform(-40, -3)) if rng.random() < 0.7 else 0
         return gains[:: rng.choice([1, -1])]
 
     def _snr(self, rng: np.random.Generator) -> float:
-        kind, conditions = rng.random(), self._conditions
+        kind = rng.random()
+        conditions = self._conditions
         if kind < conditions.clean_share:
             return np.inf
         if kind < conditions.clean_share + conditions.faint_share:
@@ -80,8 +84,11 @@ class Mixer:
 
     def _channel(self, scene: Acoustics) -> tuple[Array, float]:
         """What speech and noise both pass through, and the highest frequency that is left."""
-        rng, conditions, bandwidth = scene.rng, self._conditions, self._rate / 2
-        kind, curve = rng.random(), np.zeros_like(scene.hertz)
+        rng = scene.rng
+        conditions = self._conditions
+        bandwidth = self._rate / 2
+        kind = rng.random()
+        curve = np.zeros_like(scene.hertz)
         if kind < conditions.telephone_share:
             curve = scene.band_pass(rng.uniform(60, 400), rng.uniform(3000, TELEPHONE_HERTZ))
             curve += conditions.channel_db * rng.uniform(0, 1) * np.log2(scene.hertz / 1000 + 0.1)
@@ -93,7 +100,8 @@ class Mixer:
 
     def _speech(self, scene: Acoustics, speech: Array, channel: Array) -> tuple[Array, Array]:
         """The speech as it is heard, and as it should sound."""
-        rng, conditions = scene.rng, self._conditions
+        rng = scene.rng
+        conditions = self._conditions
         spectrum = scene.spectrum(speech * drift(len(speech), scene.seconds, rng.uniform(0, conditions.drift_db), rng))
         spectrum *= channel * scene.response(scene.colour(conditions.channel_db * rng.uniform(0, 1.5)))
         if rng.random() < conditions.room_share:

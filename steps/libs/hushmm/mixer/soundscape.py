@@ -36,7 +36,9 @@ class Soundscape:
     """Each source is a method that returns a spectrum of the scene's length, at any level."""
 
     def __init__(self, sources: Sources, recordings: Sequence[Array], talkers: Sequence[Array]) -> None:
-        self._recordings, self._talkers, self._variety = recordings, talkers, sources.variety
+        self._recordings = recordings
+        self._talkers = talkers
+        self._variety = sources.variety
         self._white = seeded("white").standard_normal(_WHITE_SAMPLES, np.float32)
         shares = {self._hiss: sources.hiss, self._knocks: sources.knocks, self._hum: sources.hum}
         shares |= {self._whine: sources.whine, self._music: sources.music, self._babble: sources.babble}
@@ -48,7 +50,8 @@ class Soundscape:
 
     def __call__(self, scene: Acoustics) -> Array:
         """One to three sources together."""
-        rng, total = scene.rng, np.zeros(scene.length // 2 + 1, np.complex64)
+        rng = scene.rng
+        total = np.zeros(scene.length // 2 + 1, np.complex64)
         for number in range(rng.choice([1, 1, 1, 2, 2, 3])):
             source = self._sources[rng.choice(len(self._sources), p=self._shares)]
             total += unit_power(source(scene)) * (10 ** rng.uniform(-1, 0) if number else 1)
@@ -58,11 +61,13 @@ class Soundscape:
         """The sum of some sounds, played at another speed by cutting or padding their spectrum."""
         rng = scene.rng
         length = fft.next_fast_len(int(scene.length * log_uniform(*speeds, rng)), real=True)
-        total, spread = np.zeros(length, np.float32), rng.uniform(0.1, 0.5)
+        total = np.zeros(length, np.float32)
+        spread = rng.uniform(0.1, 0.5)
         for index in rng.integers(len(sounds), size=count):
             part = excerpt(sounds[index], length, rng)
             total += unit_power(part)[:: rng.choice([1, 1, 1, -1])] * rng.lognormal(0, spread)
-        spectrum, bins = fft.rfft(self._modulated(scene, total)), scene.length // 2 + 1
+        spectrum = fft.rfft(self._modulated(scene, total))
+        bins = scene.length // 2 + 1
         return np.pad(spectrum[:bins], (0, max(bins - len(spectrum), 0)))
 
     def _modulated(self, scene: Acoustics, samples: Array) -> Array:
@@ -110,10 +115,12 @@ class Soundscape:
     def _knocks(self, scene: Acoustics) -> Array:
         """Clicks, clatter and bursts: sudden onsets that die away, at random or in rhythm. Some of them ring."""
         rng = scene.rng
-        gap, regularity = scene.rate / log_uniform(0.5, 12, rng), rng.choice([1, 1, 50])
+        gap = scene.rate / log_uniform(0.5, 12, rng)
+        regularity = rng.choice([1, 1, 50])
         gaps = gap * rng.gamma(regularity, 1 / regularity, int(scene.length / gap) + 2)
         onsets = (np.cumsum(gaps) - gaps[0] * rng.random()).astype(int)
-        decay, hold = scene.rate * log_uniform(0.002, 0.25, rng), scene.rate * rng.choice([0, 0, 0, 0.1, 0.3])
+        decay = scene.rate * log_uniform(0.002, 0.25, rng)
+        hold = scene.rate * rng.choice([0, 0, 0, 0.1, 0.3])
         ages = np.arange(int(hold + 7 * decay), dtype="f")
         shape = np.exp(-np.maximum(ages - hold, 0) / decay, dtype="f")
         ringing = rng.random() < 0.4
@@ -128,7 +135,8 @@ class Soundscape:
 
     def _hum(self, scene: Acoustics) -> Array:
         """The buzz of mains or an engine: a low note with many partials and no vibrato."""
-        rng, bins = scene.rng, scene.length // 2 + 1
+        rng = scene.rng
+        bins = scene.length // 2 + 1
         pitch = rng.choice(_MAINS_HERTZ) * rng.normal(1, 0.003) if rng.random() < 0.7 else rng.uniform(20, 85)
         orders = np.arange(1, min(log_uniform(3, 300, rng), scene.rate / 2 / pitch), rng.choice([1, 1, 2]))
         strengths = orders ** rng.uniform(-1.5, 0) * rng.lognormal(0, rng.uniform(0, 1), len(orders))
@@ -142,7 +150,8 @@ class Soundscape:
     def _whine(self, scene: Acoustics) -> Array:
         """Whistles, beeps and sirens: a few partials whose pitch may drift."""
         rng = scene.rng
-        base, count = log_uniform(150, 0.45 * scene.rate, rng), rng.integers(1, 5)
+        base = log_uniform(150, 0.45 * scene.rate, rng)
+        count = rng.integers(1, 5)
         ratios = np.arange(1, count + 1) if rng.random() < 0.4 else np.append(1, rng.uniform(1, 8, count - 1))
         ratios = ratios[ratios * base < scene.rate / 2]
         pitch = base * drift(scene.length, scene.seconds, rng.choice([0, 0, 0.05, 1]), rng)
@@ -156,13 +165,16 @@ class Soundscape:
 
     def _music(self, scene: Acoustics) -> Array:
         """Chords on a beat, plucked or held, from two instruments."""
-        rng, samples = scene.rng, np.zeros(scene.length, np.float32)
-        beat, key = int(scene.rate * log_uniform(0.12, 0.9, rng)), log_uniform(55, 110, rng)
+        rng = scene.rng
+        samples = np.zeros(scene.length, np.float32)
+        beat = int(scene.rate * log_uniform(0.12, 0.9, rng))
+        key = log_uniform(55, 110, rng)
         for octave in rng.integers(0, 4, 2):
             orders = np.arange(1, rng.integers(3, 14) if octave < 3 else 4)
             partials = orders ** rng.uniform(-2, -0.5) * rng.lognormal(0, 0.7, len(orders))
             cycle = fft.irfft(np.append(0, partials * np.exp(6j * rng.random(len(orders)))), _CYCLE_POINTS).astype("f")
-            period, plucked = beat * rng.choice([1, 2, 4]), rng.random() < 0.7
+            period = beat * rng.choice([1, 2, 4])
+            plucked = rng.random() < 0.7
             ages = np.arange(int(period * rng.uniform(0.8, 2)), dtype="f")
             shape = np.minimum(np.minimum(ages, ages[::-1]) / (scene.rate * (0.003 if plucked else 0.05)), 1)
             shape *= np.exp(ages * (-plucked / scene.rate / log_uniform(0.1, 1, rng)))

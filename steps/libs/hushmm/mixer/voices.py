@@ -63,7 +63,8 @@ def shout(samples: Array, rng: np.random.Generator) -> Array:
     cepstra, voicing = _cepstra(samples)
     slower = np.arange(0, len(cepstra), rng.uniform(0.5, 1)).astype(int).clip(max=len(cepstra) - 1)
     tune = 0.15 * wander(len(slower), 3 * len(slower) / _FRAMES_PER_SECOND, rng) + rng.normal(0, 0.004, len(slower))
-    pitch, voiced = log_uniform(220, 600, rng) * np.exp(tune), np.clip(3 * voicing[slower] - 1.7, 0, 1)
+    pitch = log_uniform(220, 600, rng) * np.exp(tune)
+    voiced = np.clip(3 * voicing[slower] - 1.7, 0, 1)
     return _synthesise(_brightened(cepstra[slower], rng.uniform(0, 0.7)), pitch, voiced, rng)
 
 
@@ -120,7 +121,8 @@ def _turn(utterances: Sequence[Array], length: int, rng: np.random.Generator) ->
 
 def conversation(utterances: Sequence[Array], length: int, rng: np.random.Generator) -> Array:
     """Turns of random voices at 16 kHz, with pauses and slight overlaps. Some are much quieter than the rest."""
-    total, fade = np.zeros(length, np.float32), np.linspace(0, 1, 80, dtype="f")
+    total = np.zeros(length, np.float32)
+    fade = np.linspace(0, 1, 80, dtype="f")
     start = int(rng.choice([0, 0, 0, 1]) * rng.uniform(0, 0.5) * length)
     while start < 0.9 * length:
         longest = length if rng.random() < 0.8 else int(rng.uniform(0.3, 0.7) * length)

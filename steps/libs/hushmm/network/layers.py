@@ -29,7 +29,8 @@ class Layer:
 
     def shifts(self) -> list[tuple[Any, Any]]:
         """For each further tap, the rows that it reads and the rows that it adds to."""
-        early, late = np.s_[..., : -self.reach, :], np.s_[..., self.reach :, :]
+        early = np.s_[..., : -self.reach, :]
+        late = np.s_[..., self.reach :, :]
         return [(early, late), (late, early)] if self.reach else []
 
 

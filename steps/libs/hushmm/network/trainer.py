@@ -14,7 +14,8 @@ Loss = Callable[[Array], tuple[float, Array]]  # outputs -> the loss and its gra
 Batch = tuple[Array, Loss]
 
 _SHARDS = 2  # fixed, so that the result does not depend on the machine's cores
-_MOMENTUM, _MEMORY = 0.9, 0.99
+_MOMENTUM = 0.9
+_MEMORY = 0.99
 _BASIS_STEPS = 24
 
 
@@ -38,7 +39,8 @@ def cross_entropy(labels: Array) -> Loss:
     """Each output row holds the logits of as many consecutive labels as fit."""
 
     def loss(outputs: Array) -> tuple[float, Array]:
-        logs, chosen = log_softmax(outputs.reshape(len(labels), -1)), (np.arange(len(labels)), labels)
+        logs = log_softmax(outputs.reshape(len(labels), -1))
+        chosen = (np.arange(len(labels)), labels)
         slope = np.exp(logs)
         slope[chosen] -= 1
         return float(-logs[chosen].mean()), slope.reshape(outputs.shape) / len(labels)
@@ -50,8 +52,11 @@ class _Optimiser:
     """The state of one parameter array, which it changes in place."""
 
     def __init__(self, values: Array, rotated: bool, decay: float) -> None:
-        self._values, self._rotated, self._decay = values, rotated, decay
-        self._mean, self._square = np.zeros_like(values), np.zeros_like(values)
+        self._values = values
+        self._rotated = rotated
+        self._decay = decay
+        self._mean = np.zeros_like(values)
+        self._square = np.zeros_like(values)
         self._scatter = [np.zeros((size, size), values.dtype) for size in values.shape[-2:]]
         self._bases = [np.eye(size, dtype=values.dtype) for size in values.shape[-2:]]
 
@@ -61,7 +66,8 @@ class _Optimiser:
                 scatter += 0.05 * ((side @ side.mT).reshape(-1, *scatter.shape).sum(axis=0) - scatter)
         if step % _BASIS_STEPS == 0:
             left, right = (np.linalg.eigh(scatter)[1] for scatter in self._scatter)
-            turn_left, turn_right = left.T @ self._bases[0], self._bases[1].T @ right
+            turn_left = left.T @ self._bases[0]
+            turn_right = self._bases[1].T @ right
             self._mean = turn_left @ self._mean @ turn_right
             self._square = turn_left**2 @ self._square @ turn_right**2
             self._bases = [left, right]

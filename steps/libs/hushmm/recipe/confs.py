@@ -1,6 +1,7 @@
 """The conf files of an experiment: those in conf/, and then the recipe's own of the same names."""
 
 import difflib
+import re
 from pathlib import Path
 
 from hushmm.acoustic.training import GaussianOptions
@@ -51,10 +52,14 @@ class Confs:
         """Refuse a wrong option in a shared file, and a file that is never read because its name is slightly off."""
         for name, groups in SHARED_CONFS.items():
             check_names(self.read(name), groups)
-        texts = {path: path.read_bytes().lower() for path in self._paths}
+        texts = {path: path.read_bytes() for path in self._paths}
         for path, text in texts.items():
-            is_included = any(b"include=" + path.name.lower().encode() in other for other in texts.values())
-            if path.stem in (*SHARED_CONFS, *systems) or is_included or b"--method=" in text or b"--include=" in text:
+            is_included = any(path.name.encode() in other for other in texts.values())
+            if (
+                path.stem in (*SHARED_CONFS, *systems)
+                or is_included
+                or re.search(rb"(?im)^\W*--(method|include)=", text)
+            ):
                 continue
             plain = path.stem.lower().replace("-", "_")
             meant = [other.stem for other in self._paths if other.stem == plain != path.stem]

@@ -10,7 +10,8 @@ from typing import Any, get_args, get_origin
 from hushmm.base import InputError, blame
 from hushmm.io.conf import convert, read_yaml, unknown_name
 
-CLEAN, FIELD = "clean", "field"
+CLEAN = "clean"
+FIELD = "field"
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from hushmm.io.conf import Setting, apply_settings, check_names, spell
 from hushmm.recipe.confs import Confs
 from hushmm.recipe.description import CLEAN, FIELD, check_name, is_field, load_recipe
 from hushmm.recipe.options import NoiseOptions, PaperOptions, ReportOptions, Request, SystemOptions
-from hushmm.recipe.systems import NOISE_STEPS, STEP_GROUPS, System, load_system, step_options
+from hushmm.recipe.systems import NOISE_STEPS, STEP_GROUPS, Groups, System, load_system, step_options
 
-NOISE_GROUPS = (NoiseOptions, *(group for step in NOISE_STEPS for group in STEP_GROUPS[step]))
+NOISE_GROUPS: Groups = (NoiseOptions, *(group for step in NOISE_STEPS for group in STEP_GROUPS[step]))
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,8 @@ class Experiment:
         return settings
 
     def _conditions(self) -> list[Condition]:
-        part, recipe = self.request.set, self.recipe
+        part = self.request.set
+        recipe = self.recipe
         noisy_sets = recipe.noisy_test if part == "test" else recipe.noisy_dev
         found = []
 

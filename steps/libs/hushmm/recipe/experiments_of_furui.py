@@ -25,7 +25,9 @@ EXPERIMENTS: dict[str, tuple[str, Selector]] = {
     "3.2.3": ("new noises", lambda s, seen: s.noise not in seen.noises),
     "3.3": ("new speakers and new noises", lambda s, seen: s.noise not in seen.noises),
 }
-BETTER, NO_WORSE, NO_BETTER = "better than", "no worse than", "no better than"
+BETTER = "better than"
+NO_WORSE = "no worse than"
+NO_BETTER = "no better than"
 CLAIMS = {
     "3.2.1": [(BETTER, "sa"), (BETTER, "target")],
     "3.2.2": [(NO_WORSE, "target")],
@@ -52,7 +54,8 @@ def furui_tables(scores: list[Score], networks: dict[str, Training]) -> list[Tab
     """`networks` says what each system of per-state networks was trained on."""
     if not networks:
         return []
-    tables, claims = [], []
+    tables = []
+    claims = []
     for section, (subject, selects) in EXPERIMENTS.items():
         blocks = {}
         for name, seen in networks.items():

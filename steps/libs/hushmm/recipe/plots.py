@@ -17,7 +17,8 @@ def _panels(title: str, panels: dict[str, dict[str, Curve]], scores: list[Score]
     columns = min(len(panels), 3)
     lines = math.ceil(len(panels) / columns)
     figure = Figure((max(3.3 * columns, 6), 2.7 * lines + 0.8 + 0.2 * (len(systems) // 4)), layout="constrained")
-    grid, handles = figure.subplots(lines, columns, squeeze=False).ravel(), {}
+    grid = figure.subplots(lines, columns, squeeze=False).ravel()
+    handles = {}
     for axes, (name, curves) in zip(grid, panels.items(), strict=False):
         for system, (places, rates, intervals) in curves.items():
             index = systems.index(system)
@@ -50,7 +51,8 @@ def wer_figure(scores: list[Score]) -> Figure | None:
 
 def table_figure(table: Table, scores: list[Score]) -> Figure:
     """A panel for each first label and a line for each second. The last column, the mean, is left out."""
-    places, panels = [name.removesuffix(" dB") for name in table.rows[0][2:-1]], dict[str, dict[str, Curve]]()
+    places = [name.removesuffix(" dB") for name in table.rows[0][2:-1]]
+    panels = dict[str, dict[str, Curve]]()
     for panel, system, *cells, _ in table.rows[1:]:
         panels.setdefault(panel, {})[system] = (
             places,

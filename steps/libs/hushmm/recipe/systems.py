@@ -75,7 +75,7 @@ class System:
 
     @cached_property
     def usage(self) -> Settings:
-        return Settings(*(self[group] for group in SETTINGS_GROUPS))
+        return Settings(*map(self.__getitem__, SETTINGS_GROUPS))  # type: ignore[arg-type]
 
     @cached_property
     def is_outside(self) -> bool:

@@ -126,7 +126,8 @@ def _adaptation(run: Experiment) -> Variables:
 
 
 def _sets(run: Experiment, with_visi: bool) -> Variables:
-    recipe, part = run.recipe, run.request.set
+    recipe = run.recipe
+    part = run.request.set
     clean = ["train", *(["visi"] if with_visi else [])]
     if any(not condition.origin for condition in run.conditions) or recipe.adapt_utterances:
         clean.append(part)
@@ -175,7 +176,8 @@ def _noises(run: Experiment, others: list[str], with_seen: bool) -> Variables:
 
 
 def shell_variables(run: Experiment) -> str:
-    recipe, part = run.recipe, run.request.set
+    recipe = run.recipe
+    part = run.request.set
     variables = _systems(run) | _adaptation(run)
     mapping_noises = " ".join(variables["mapping_noises"].values()).split()  # type: ignore[attr-defined]
     trains_on_noise = any(variables[name] for name in ("networks", "shared_mapped", "multi_condition"))

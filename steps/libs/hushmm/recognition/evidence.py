@@ -12,10 +12,13 @@ from hushmm.signal.stft import Framing, power_of, stft
 _BEST_FRAMES = 8
 _LOUDNESS_CLASSES = 4
 _FEWEST_FRAMES = 200  # with fewer, the loudest class is the word itself
-_CLEAR_MARGIN, _MARGIN_WEIGHT = 20.0, 0.8  # a margin counts towards a word's clarity up to this
-_ABSENT_CLARITY, _MIN_CLARITY = 5.0, 12.0  # of a second word that is not there; and of the best two, on average
+_CLEAR_MARGIN = 20.0  # a margin counts towards a word's clarity up to this
+_MARGIN_WEIGHT = 0.8
+_ABSENT_CLARITY = 5.0  # of a second word that is not there
+_MIN_CLARITY = 12.0  # of the best two, on average
 _MIN_HARMONICITY = 0.16  # noises without a pitch stay below 0.15
-_PITCH_HERTZ, _HARMONIC_HERTZ = (60, 400), (80, 2000)
+_PITCH_HERTZ = (60, 400)
+_HARMONIC_HERTZ = (80, 2000)
 
 
 def _best_frames(found: Hypothesis, scores: Array) -> tuple[list[Array], Array]:
@@ -60,7 +63,8 @@ def beats_unsteady_noise(found: Hypothesis, scores: Array, features: Array, samp
     """
     if len(features) < _FEWEST_FRAMES:
         return True
-    (frames, margins), rival = _best_frames(found, scores), _as_unsteady_noise(features)
+    frames, margins = _best_frames(found, scores)
+    rival = _as_unsteady_noise(features)
     leads = np.array([np.mean(scores[best, found.pdfs[best]] - rival[best]) for best in frames])
     clarity = leads + _MARGIN_WEIGHT * np.minimum(margins, _CLEAR_MARGIN)
     if np.sort(np.append(clarity, _ABSENT_CLARITY))[-2:].mean() > _MIN_CLARITY:

@@ -12,11 +12,15 @@ def _units(chains: Chains) -> list[tuple[str, list[int]]]:
 
 def transition_model(chains: Chains, stays: Array) -> tuple[str, list[str]]:
     """The text of Kaldi's TransitionModel, and the word behind each phone from 1 on."""
-    names, entries, triples, log_probs = [], [], [], [0.0]
+    names = []
+    entries = []
+    triples = []
+    log_probs = [0.0]
     for phone, (name, chain) in enumerate(_units(chains), 1):
         lines = []
         for state, pdf in enumerate(chain):
-            stay, onward = float(stays[pdf]), pause_arcs(state) if phone == 1 else [state + 1]
+            stay = float(stays[pdf])
+            onward = pause_arcs(state) if phone == 1 else [state + 1]
             arcs = [(state, stay), *((target, (1 - stay) / len(onward)) for target in onward)]
             transitions = " ".join(f"<Transition> {target} {probability:.7g}" for target, probability in arcs)
             lines.append(f"<State> {state} <PdfClass> {state} {transitions} </State>\n")

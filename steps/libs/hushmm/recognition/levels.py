@@ -53,7 +53,8 @@ def _sides(row: int) -> tuple[slice, slice]:
 
 def _rise(runs: Array) -> tuple[float, int, float]:
     """How clearly the gain jumps up, at which row, and by how much. Speech and noise must both jump."""
-    levels, plain = _levels(runs), sliding_mean(10 * np.log10(runs.var(axis=1) + 1e-30), 2)
+    levels = _levels(runs)
+    plain = sliding_mean(10 * np.log10(runs.var(axis=1) + 1e-30), 2)
     smoothed = sliding_mean(levels, 1)
     steps = np.convolve(np.pad(levels, (2, 1), mode="edge"), [0.5, 0.5, -0.5, -0.5], "valid")
     rises = []
@@ -75,7 +76,8 @@ def _rise(runs: Array) -> tuple[float, int, float]:
 
 
 def _jump(runs: Array) -> tuple[int, float] | None:
-    (up, row, rise), (down, from_end, fall) = _rise(runs), _rise(runs[::-1])
+    up, row, rise = _rise(runs)
+    down, from_end, fall = _rise(runs[::-1])
     return None if not up + down else (row, rise) if up > down else (len(runs) - from_end, -fall)
 
 
@@ -93,9 +95,11 @@ def parts_by_noise(runs: Array) -> Iterator[Array]:
     """The row numbers of each part whose noise is at one level, the loudest first. Other rows hold no speech."""
     levels = _levels(runs)
     smoothed = sliding_mean(levels, 2)
-    floor, rest = sustained(smoothed, _FLOOR_REACH), np.arange(len(runs))
+    floor = sustained(smoothed, _FLOOR_REACH)
+    rest = np.arange(len(runs))
     while len(rest):
-        is_high, is_first = floor[rest] > floor[rest].max() - _STEP_DB, len(rest) == len(runs)
+        is_high = floor[rest] > floor[rest].max() - _STEP_DB
+        is_first = len(rest) == len(runs)
         rows = rest[is_high]
         level = np.median(floor[rows])
         if np.mean(smoothed[rows] < level + _PLATEAU_DB + 1) < _PLATEAU_SHARE:

@@ -18,19 +18,22 @@ def _quietest_cut(runs: Array, longest: int) -> int:
 
 def pieces(blocks: Iterable[Array], shift: int, longest: int) -> Iterator[tuple[Array, Array]]:
     """Each piece's run numbers and runs. Cuts fall in the quietest places, and digital silence is left out."""
-    spare, count = np.zeros(0, np.float32), 0
-    places, held = np.zeros(0, int), np.zeros((0, shift), np.float32)
+    spare = np.zeros(0, np.float32)
+    count = 0
+    places = np.zeros(0, int)
+    held = np.zeros((0, shift), np.float32)
     for block in blocks:
         samples = np.concatenate([spare, block])
-        runs, spare = (
-            samples[: len(samples) // shift * shift].reshape(-1, shift),
-            samples[len(samples) // shift * shift :],
-        )
+        runs = samples[: len(samples) // shift * shift].reshape(-1, shift)
+        spare = samples[len(samples) // shift * shift :]
         live = np.flatnonzero(np.ptp(runs, axis=1) > 0)
-        places, held, count = np.append(places, count + live), np.vstack([held, runs[live]]), count + len(runs)
+        places = np.append(places, count + live)
+        held = np.vstack([held, runs[live]])
+        count = count + len(runs)
         while len(held) > longest + longest // 4:
             cut = _quietest_cut(held, longest)
             yield places[:cut], held[:cut]
-            places, held = places[cut:], held[cut:]
+            places = places[cut:]
+            held = held[cut:]
     cut = _quietest_cut(held, longest) if len(held) > longest else 0
     yield from ((places[part], held[part]) for part in (slice(cut), slice(cut, None)) if len(held[part]))

@@ -1,6 +1,7 @@
 """How a recogniser is used. None of this shapes its training."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
+from typing import get_type_hints
 
 from hushmm.base import InputError, Options, option
 from hushmm.compensation.adaptation import AdaptationOptions
@@ -80,4 +81,4 @@ class Settings:
             )
 
 
-SETTINGS_GROUPS = tuple(part.type for part in fields(Settings))
+SETTINGS_GROUPS: tuple[type[Options], ...] = tuple(get_type_hints(Settings).values())

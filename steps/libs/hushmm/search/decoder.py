@@ -55,7 +55,8 @@ class Decoder:
 
     def __call__(self, scores: Array) -> Hypothesis:
         """`scores` is (frames, pdfs) of log-likelihoods."""
-        options, graph = self._options, self._graph
+        options = self._options
+        graph = self._graph
         trellis = viterbi(graph, options.acoustic_scale * scores, options.beam, options.max_active)
         path = trellis.path()
         if len(self._grammar.grams) > 2 and trellis.complete:

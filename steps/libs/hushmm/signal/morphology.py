@@ -7,10 +7,12 @@ from hushmm.base import Array
 
 def sliding(operation: np.ufunc, values: Array, reach: int) -> Array:
     """The minimum, maximum or centre-heavy sum over each row and `reach` rows either side, by doubling."""
-    padded, width = values.take(np.arange(-reach, len(values) + reach), axis=0, mode="clip"), 1
+    padded = values.take(np.arange(-reach, len(values) + reach), axis=0, mode="clip")
+    width = 1
     while width < 2 * reach + 1:
         step = min(width, 2 * reach + 1 - width)
-        padded, width = operation(padded[step:], padded[:-step]), width + step
+        padded = operation(padded[step:], padded[:-step])
+        width = width + step
     return padded
 
 

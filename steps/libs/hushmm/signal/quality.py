@@ -39,7 +39,8 @@ def stoi(clean: Array, processed: Array, rate: int) -> float:
 
 def si_sdr(clean: Array, processed: Array) -> float:
     """Scale-invariant signal-to-distortion ratio in dB (Le Roux et al., 2019)."""
-    clean, processed = clean - clean.mean(), processed - processed.mean()
+    clean = clean - clean.mean()
+    processed = processed - processed.mean()
     target = clean * (processed @ clean) / (clean @ clean)
     return level_db(target) - level_db(processed - target)
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from hushmm.base import Array, InputError
 
-MIN_RATE, MAX_RATE = 4000, 384000
+MIN_RATE = 4000
+MAX_RATE = 384000
 _SPEED_STEPS = 48
 
 

@@ -57,7 +57,8 @@ def split_frames(samples: Array, framing: Framing) -> Array:
     """A (frames, length) view of the frames that fit wholly inside `samples`."""
     if len(samples) < framing.length:
         return np.zeros((0, framing.length), samples.dtype)
-    count, step = (len(samples) - framing.length) // framing.shift + 1, samples.strides[0]
+    count = (len(samples) - framing.length) // framing.shift + 1
+    step = samples.strides[0]
     return as_strided(samples, (count, framing.length), (framing.shift * step, step), writeable=False)
 
 

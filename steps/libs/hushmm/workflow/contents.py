@@ -91,6 +91,6 @@ class Contents:
             return digest_of([os.path.expandvars(pipe), *map(self.of_word, files)])
         try:
             with open_input(pipe) as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest()[:20]  # type: ignore[arg-type]
+                return hashlib.file_digest(stream, "sha256").hexdigest()[:20]  # type: ignore[call-overload]
         except InputError:
             return "failed"

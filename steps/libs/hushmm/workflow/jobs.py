@@ -88,10 +88,13 @@ def _larger_memory(*sizes: str) -> str:
 
 def parse_jobs(words: list[str]) -> JobArray:
     options: dict[str, str] = {}
-    variable, numbers = "", range(1, 2)
+    variable = ""
+    numbers = range(1, 2)
     while len(words) > 1:
         if match := _JOB_RANGE.fullmatch(words[0]):
-            variable, numbers, words = (match[1], range(int(match[2]), int(match[3] or match[2]) + 1), words[1:])
+            variable = match[1]
+            numbers = range(int(match[2]), int(match[3] or match[2]) + 1)
+            words = words[1:]
             if not numbers or numbers.start < 1:
                 raise InputError(f"invalid job range {match[0]}; jobs count from 1")
         elif words[0].startswith("-"):

@@ -103,10 +103,12 @@ def reset(output: Path) -> None:
 
 def settle(output: Path, stamp: Stamp) -> None:
     """Point the scp files of an output that was moved or copied at its new place, and stamp it."""
-    old, new = Path(stamp["location"]), output.absolute()
+    old = Path(stamp["location"])
+    new = output.absolute()
     indexes = list(output.glob("*.scp"))
     if output.is_file():
-        old, new = old.parent, new.parent
+        old = old.parent
+        new = new.parent
         indexes = list(new.glob(f"{output.stem}.scp"))
     for index in indexes:
         write_text(index, index.read_text(encoding="utf-8").replace(f" {old}/", f" {new}/"))

@@ -24,7 +24,8 @@ _HMM_PIECES = 400
 
 
 def finish(network: UNet, speech: Sequence[Array], noises: Sequence[Array], report: Callable[[str], None]) -> Denoiser:
-    examples, network = Examples(speech, noises, Schedule()), network.cpu()
+    examples = Examples(speech, noises, Schedule())
+    network = network.cpu()
     batches = (noisy_spectra(examples[number]) for number in range(_CALIBRATION_BATCHES))
     grids = calibrate(network, (network_inputs(spectra, network.design.phase, torch) for spectra in batches))
     sample = [speech[index] for index in range(0, len(speech), len(speech) // _HMM_PIECES + 1)]

@@ -82,7 +82,8 @@ class _Builder:
         return _Value(name, grid)
 
     def regroup(self, value: _Value, layer: Convolution, positions: int) -> _Value:
-        name, channels = value.name, layer.outputs * positions // layer.positions // (1 + layer.doubled)
+        name = value.name
+        channels = layer.outputs * positions // layer.positions // (1 + layer.doubled)
         if layer.doubled:
             name = self.node("Reshape", [name, self.constant([-1, positions, 2, layer.outputs // 2], np.int64)])
             name = self.node("Transpose", [name], perm=(0, 2, 1, 3))
@@ -96,14 +97,16 @@ class _Builder:
 
 def export(network: UNet, grids: dict[str, Grid]) -> bytes:
     """The graph maps `inputs` (1, planes, frames, slots) to `outputs` of the same form."""
-    graph, positions = _Builder(), SLOTS
+    graph = _Builder()
+    positions = SLOTS
     rounded = graph.node("QuantizeLinear", ["inputs", *graph.levels(grids["input"])])
     values = [_Value(graph.node("Transpose", [rounded], perm=(0, 2, 3, 1)), grids["input"])]
     for number, (layer, module) in enumerate(zip(network.layers, network, strict=True)):
         value = graph.convolve(values[-1], number, layer, module, grids[f"convolution{number}"])
         positions //= layer.stride[1]
         if layer.positions:
-            value, positions = graph.regroup(value, layer, positions), layer.positions
+            value = graph.regroup(value, layer, positions)
+            positions = layer.positions
         if layer.skip is not None:
             value = graph.add(value, values[layer.skip], grids[f"sum{number}"])
         values.append(value)
@@ -122,7 +125,8 @@ def export(network: UNet, grids: dict[str, Grid]) -> bytes:
 @torch.no_grad()
 def restore(design: Design, exported: bytes) -> UNet:
     """A network to go on training, with the graph's rounded weights."""
-    graph, network = onnx.load_from_string(exported).graph, UNet(design)
+    graph = onnx.load_from_string(exported).graph
+    network = UNet(design)
     constants = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
     input_steps = {node.output[0]: constants[node.input[1]] for node in graph.node if node.op_type == "QLinearConv"}
     for number, module in enumerate(network):

@@ -47,11 +47,13 @@ class Examples(Dataset[Batch]):
     """The new mixtures of each step. They depend on the step alone, not on which worker draws them."""
 
     def __init__(self, speech: Sequence[Array], noises: Sequence[Array], schedule: Schedule) -> None:
-        self._speech, self._schedule = speech, schedule
+        self._speech = speech
+        self._schedule = schedule
         self._mixer = Mixer(MODEL_RATE, CONDITIONS, noises, speech)
 
     def __getitem__(self, step: int) -> Batch:
-        rng, count = seeded(self._schedule.seed, step), -(-self._schedule.batch_size // self._schedule.reuse)
+        rng = seeded(self._schedule.seed, step)
+        count = -(-self._schedule.batch_size // self._schedule.reuse)
         mixtures = [self._mixer(conversation(self._speech, EXAMPLE_SAMPLES, rng), rng) for _ in range(count)]
         return Batch(*(torch.from_numpy(np.array(part, np.float32)) for part in zip(*mixtures, strict=True)))
 
@@ -69,7 +71,9 @@ def _batches(examples: Examples, steps: range, reuse: int, device: torch.device)
 class Trainer:
     def __init__(self, network: UNet, schedule: Schedule) -> None:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self.network, self.schedule, self.step = network.to(self.device), schedule, 0
+        self.network = network.to(self.device)
+        self.schedule = schedule
+        self.step = 0
         weights, biases = ([module.get_parameter(name) for module in network] for name in ("weight", "bias"))
         self._halved = self.device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()  # elsewhere it is emulated
         muon = Muon(weights, schedule.weight_decay, torch.bfloat16 if self._halved else torch.float32)
@@ -105,7 +109,8 @@ class Trainer:
 
     def run(self, examples: Examples) -> Iterator[float]:
         """Train to the schedule's end. Now and then it yields the mean loss, and can be saved."""
-        losses, reported = [], time.monotonic()
+        losses = []
+        reported = time.monotonic()
         for batch in _batches(examples, range(self.step, self.schedule.steps), self.schedule.reuse, self.device):
             losses.append(self.update(batch))
             if time.monotonic() > reported + _REPORT_SECONDS or self.step == self.schedule.steps:
@@ -113,4 +118,5 @@ class Trainer:
                 if not np.isfinite(loss):
                     raise InputError(f"training diverged by step {self.step}; lower --learning-rate")
                 yield loss
-                losses, reported = [], time.monotonic()
+                losses = []
+                reported = time.monotonic()

@@ -15,14 +15,16 @@ def _regrouped(values: Tensor, layer: Convolution) -> Tensor:
     values = values.permute(0, 2, 3, 1)
     batch, frames, positions, _ = values.shape
     if layer.doubled:
-        values, frames = values.reshape(batch, frames, positions, 2, -1).transpose(2, 3), 2 * frames
+        values = values.reshape(batch, frames, positions, 2, -1).transpose(2, 3)
+        frames = 2 * frames
     return values.reshape(batch, frames, layer.positions, -1).permute(0, 3, 1, 2)
 
 
 class UNet(nn.ModuleList):
     def __init__(self, design: Design) -> None:
         super().__init__()
-        self.design, self.layers = design, layers_of(design)
+        self.design = design
+        self.layers = layers_of(design)
         for layer in self.layers:
             module = nn.Conv2d(
                 layer.inputs, layer.outputs, layer.kernel, layer.stride, layer.padding, (layer.dilation, 1)

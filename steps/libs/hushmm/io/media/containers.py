@@ -38,9 +38,11 @@ class _Source:
     """A file or a pipe as PyAV wants it, which remembers how it ended."""
 
     def __init__(self, stream: IO[bytes] | Rewindable) -> None:
-        self._stream, self._tail = stream, b""
+        self._stream = stream
+        self._tail = b""
         if not isinstance(stream, Rewindable):
-            self.seek, self.tell = stream.seek, stream.tell
+            self.seek = stream.seek
+            self.tell = stream.tell
 
     def read(self, size: int) -> bytes:
         if not isinstance(self._stream, Rewindable):
@@ -124,14 +126,19 @@ def _check_ogg_ending(tail: bytes, name: object) -> None:
 
 class _Decoder:
     def __init__(self, source: _Source, name: object) -> None:
-        self._source, self._name = source, name
+        self._source = source
+        self._name = name
         with heard() as messages:
             self.container = open_container(source)
         self._warnings = {text for _, _, text in messages}
-        self.track, self._format = main_track(self.container), format_of(self.container)
-        self.rate, self.channels = self.track.codec_context.sample_rate, self.track.codec_context.channels
+        self.track = main_track(self.container)
+        self._format = format_of(self.container)
+        self.rate = self.track.codec_context.sample_rate
+        self.channels = self.track.codec_context.channels
         self.promised = self._promised_samples()
-        self._count, self._last_packet, self._tag_end = 0, None, -1
+        self._count = 0
+        self._last_packet = None
+        self._tag_end = -1
 
     def _promised_samples(self) -> int | None:
         if self._format not in (*_EXACT_LENGTHS, *_ROUGH_LENGTHS) or not self.track.duration:
@@ -144,7 +151,8 @@ class _Decoder:
     def _decode(self, packet: Any) -> list[Any]:
         """Where files were joined, their tags come as packets."""
         if self._format in ("mp3", "aac") and packet.size:
-            data, after_tag = bytes(packet), self._tag_end - (packet.pos or 0)
+            data = bytes(packet)
+            after_tag = self._tag_end - (packet.pos or 0)
             if _TAG.match(data):
                 tag = _ID3.search(data)
                 after_tag = tag.end() + sum(byte << 7 * (3 - n) for n, byte in enumerate(tag[1])) if tag else len(data)
@@ -181,7 +189,10 @@ class _Decoder:
 
     def _uniform(self) -> Iterator[Array]:
         """Joined files may change their rate or channels, and a video's sound may have gaps, which stay silent."""
-        start, resampler, kind, layout = None, None, None, self.track.codec_context.layout
+        start = None
+        resampler = None
+        kind = None
+        layout = self.track.codec_context.layout
         for frame in self._frames():
             if self._format in _TIMED and frame.time is not None:
                 start = frame.time if start is None else start
@@ -197,13 +208,15 @@ class _Decoder:
         yield from map(_samples, resampler.resample(None) if resampler else [])
 
     def blocks(self, size: int) -> Iterator[Array]:
-        parts, start = [], 0
+        parts = []
+        start = 0
         for part in self._uniform():
             parts.append(part)
             self._count += len(part)
             if self._count >= start + size:
                 yield np.concatenate(parts)
-                parts, start = [], self._count
+                parts = []
+                start = self._count
         self._check_ending()
         if parts:
             yield np.concatenate(parts)

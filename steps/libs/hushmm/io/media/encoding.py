@@ -42,7 +42,10 @@ class Original(NamedTuple):
 
 def describe(container: Any, track: Any) -> Original:
     """Measured on the packets, since a header's bit rate may be missing or that of the first frame."""
-    codec, start, sizes, ticks = track.codec_context.codec, None, [], 0
+    codec = track.codec_context.codec
+    start = None
+    sizes = []
+    ticks = 0
     lossy = codec.lossy and not codec.lossless and not codec.name.startswith(("pcm", "adpcm"))
     with suppress(av.FFmpegError):  # the reader will meet the damage too, and say where it is
         for packet in container.demux(track):
@@ -103,7 +106,8 @@ def _configure(context: Any, codec: str, original: Original, sound: Sound) -> in
         context.bit_rate = min(bit_rate, 256000 * sound.channels) if codec == "opus" else bit_rate
     elif not context.name.startswith("pcm_f"):
         bits = min(_BITS.get(sound.sample_type, 16), 32 if codec == "pcm" else 24)
-    wanted, formats = ("s32" if bits > 16 else "s16" if bits else "flt"), context.codec.audio_formats
+    wanted = "s32" if bits > 16 else "s16" if bits else "flt"
+    formats = context.codec.audio_formats
     context.format = next((known for known in formats if known.name.startswith(wanted)), formats[0])
     return bits
 
@@ -126,7 +130,9 @@ def add_track(output: Any, codec: str, original: Original, sound: Sound) -> tupl
         for block in filter(len, sound.blocks):
             values = integers(block, bits) if bits else np.ascontiguousarray(block)
             frame = av.AudioFrame.from_ndarray(values.reshape(1, -1), _FRAME_FORMATS[values.dtype.name], layout)
-            frame.rate, frame.time_base, frame.pts = sound.rate, Fraction(1, sound.rate), position
+            frame.rate = sound.rate
+            frame.time_base = Fraction(1, sound.rate)
+            frame.pts = position
             position += len(block)
             yield from track.encode(frame)
         yield from track.encode(None)
@@ -180,7 +186,9 @@ def _add_from_libsndfile(output: Any, codec: str, original: Original, sound: Sou
                 if packet.size:
                     if codec == "vorbis":  # the last packet's duration is what trims the end
                         packet.duration = min(packet.duration, count - packet.pts)
-                    packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, track
+                    packet.pts = packet.pts + shift
+                    packet.dts = packet.dts + shift
+                    packet.stream = track
                     yield packet
 
     return track, packets()

@@ -30,7 +30,8 @@ class Rewindable:
     """A stream that takes back what was read too far. It may be a pipe."""
 
     def __init__(self, stream: IO[bytes]) -> None:
-        self._stream, self._returned = stream, b""
+        self._stream = stream
+        self._returned = b""
 
     def unread(self, data: bytes) -> None:
         self._returned = data + self._returned
@@ -39,7 +40,8 @@ class Rewindable:
         """What has arrived, without waiting for all of `size`."""
         if not self._returned:
             return self._stream.read1(size)  # type: ignore[attr-defined]
-        data, self._returned = self._returned[:size], self._returned[size:]
+        data = self._returned[:size]
+        self._returned = self._returned[size:]
         return data
 
     def read(self, size: int) -> bytes:

@@ -53,7 +53,8 @@ def chunk(name: bytes, body: bytes) -> bytes:
 
 
 def read_header(stream: Rewindable) -> Header:
-    raw, bodies = stream.read(12), []
+    raw = stream.read(12)
+    bodies = []
     while len(head := stream.read(8)) == 8 and not head.startswith(b"data"):
         size = int.from_bytes(head[4:], "little")
         if len(raw) + size > _MAX_TAG_BYTES:
@@ -91,7 +92,8 @@ def _trailing_chunks(stream: Rewindable) -> list[bytes] | None:
 
 def _audio_bytes(stream: Rewindable, header: Header, chunks: list[bytes], block_bytes: int) -> Iterator[bytes]:
     """Audio may go on past a size that is stale or has wrapped around, and another WAV may follow."""
-    promised, done = header.size or 0, 0
+    promised = header.size or 0
+    done = 0
     end = promised
     while True:
         while done < end and (data := stream.read_some(min(block_bytes, end - done))):
@@ -128,7 +130,8 @@ def read_wav(stream: Rewindable) -> Sound | None:
     if sample_type is None:
         stream.unread(header.raw)
         return None
-    frame_bytes, chunks = channels * _CODES[sample_type][1], list(header.chunks)
+    frame_bytes = channels * _CODES[sample_type][1]
+    chunks = list(header.chunks)
 
     def blocks() -> Iterator[Array]:
         spare = b""
@@ -145,7 +148,8 @@ def read_wav(stream: Rewindable) -> Sound | None:
 
 def integers(block: Array, bits: int) -> Array:
     """Rounded to so many bits, and left-aligned in int16 or int32. Libraries would round down, or wrap."""
-    kind, full = (np.int16 if bits <= 16 else np.int32), 2 ** (bits - 1)
+    kind = np.int16 if bits <= 16 else np.int32
+    full = 2 ** (bits - 1)
     scaled = np.multiply(block, full, dtype="f" if bits <= 24 else "d", order="C")
     rounded = np.rint(scaled, out=scaled).clip(-full, full - 1, out=scaled).astype(kind)
     return rounded << (8 * rounded.itemsize - bits) if bits % 16 else rounded
@@ -172,12 +176,14 @@ def make_header(sound: Sound, size: int | None, trailer: int = 0, roomy: bool = 
     tag, width = _CODES[sound.sample_type]
     frame_bytes = sound.channels * width
     body = struct.pack("<HHIIHH", tag, sound.channels, sound.rate, sound.rate * frame_bytes, frame_bytes, 8 * width)
-    chunks = chunk(b"fmt ", sound.wav_format or body + b"\0\0" * (tag != 1)) + b"".join(sound.wav_chunks)
+    chunks = chunk(b"fmt ", sound.wav_format or (body if tag == 1 else body + b"\0\0")) + b"".join(sound.wav_chunks)
     room = chunk(b"JUNK", bytes(28)) * roomy
     total = 4 + len(room) + len(chunks) + 8 + (size or 0) + trailer
-    form, sizes = b"RIFF", (total, size)
+    form = b"RIFF"
+    sizes = (total, size)
     if size is None or total >= 0xFFFF0000:
         sizes = (UNKNOWN_SIZE, UNKNOWN_SIZE)
         if size and roomy:
-            form, room = b"RF64", chunk(b"ds64", struct.pack("<QQQI", total, size, size // frame_bytes, 0))
+            form = b"RF64"
+            room = chunk(b"ds64", struct.pack("<QQQI", total, size, size // frame_bytes, 0))
     return form + struct.pack("<I", sizes[0]) + b"WAVE" + room + chunks + b"data" + struct.pack("<I", sizes[1])

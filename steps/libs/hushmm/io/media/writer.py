@@ -44,7 +44,8 @@ def _report_gain(target: object, gain: float) -> None:
 
 def _write_wav(path: Path, sound: Sound, kaldi: bool) -> None:
     """Past 4 GB it becomes RF64; or for Kaldi, which cannot read that, a WAV of unknown length."""
-    leading, size = replace(sound, wav_chunks=list(sound.wav_chunks)), 0
+    leading = replace(sound, wav_chunks=list(sound.wav_chunks))
+    size = 0
     with path.open("r+b") as file:
         start = file.write(make_header(leading, None))
         for block in sound.blocks:
@@ -86,7 +87,8 @@ def _write(path: Path, target: Path, sound: Sound, source: Path, kaldi: bool) ->
 
 def write_recording(target: Path, render: Render, source: Path, kaldi: bool = False) -> None:
     """Write what `render` opens, with all else that the file `source` has. If it would clip, it is rendered again."""
-    peak, gain = 0.0, 1.0
+    peak = 0.0
+    gain = 1.0
 
     def scaled(blocks: Iterator[Array]) -> Iterator[Array]:
         nonlocal peak
@@ -112,7 +114,9 @@ def stream_wav(stream: IO[bytes], sound: Sound, held_seconds: float, name: objec
     Audio that ends within `held_seconds` has its true length in the header; other audio has the length that was
     expected, if any, until the end, when a file's header is mended.
     """
-    sound, held, count = for_kaldi(sound), [], 0
+    sound = for_kaldi(sound)
+    held = []
+    count = 0
     for block in sound.blocks:
         held.append(block)
         if (count := count + len(block)) > held_seconds * sound.rate:
@@ -122,7 +126,9 @@ def stream_wav(stream: IO[bytes], sound: Sound, held_seconds: float, name: objec
         promised = data_bytes(sound, count)
     start = stream.tell() if _can_be_mended(stream) else None
     stream.write(make_header(sound, promised))
-    gain, size, peak = 1.0, 0, max(map(_peak, held), default=0)
+    gain = 1.0
+    size = 0
+    peak = max(map(_peak, held), default=0)
     for block in chain(held, sound.blocks):
         peak = max(peak, _peak(block))
         gain = _HEADROOM / peak if peak > 1 else 1
