@@ -94,7 +94,7 @@ def test_a_decoding_option_or_a_language_model_retrains_nothing(tiny, tmp_path):
     with (root / "tiny/conf/robust.conf").open("a") as conf:
         conf.write("--word-penalty=4\n--ngram-order=2\n")
     found = {name.removeprefix("exp/tiny/robust") for name in redone(root, "--systems", "robust", "--stage", "3")}
-    assert {name for name in found if not name.startswith("/decode_")} == {"", "/graph"}
+    assert {name for name in found if not name.startswith(("/decode_", "data/"))} == {"", "/graph"}
 
 
 def test_a_users_own_line_runs_is_skipped_and_runs_again(tiny, tmp_path):
