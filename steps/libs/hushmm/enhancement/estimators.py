@@ -19,15 +19,6 @@ _LOG_POWERS = np.arange(-24, 10, _LOG_POWER_STEP)  # every power that audio with
 _LOG_RATIOS = np.arange(-24, 24.1, 0.75)  # nodes in log(s / (y - s))
 
 
-@dataclass(frozen=True)
-class EstimatorOptions(Options):
-    estimator: str = option("linear", "Eq. 37 or eq. 31.", choices=("linear", "mmse"))
-    prior_floor_db: float = option(
-        0.0, "Floor against the speech model's own prediction, or the noisy power if that is less.", -200, 20
-    )
-    gain_floor_db: float = option(-80.0, "Floor against the noisy power.", -200, 0)
-
-
 def linear_estimator(speech: LogNormal, noise: LogNormal) -> Estimator:
     """Eq. 37, with the noise statistics in eq. 41 and 42. The result can be negative."""
     speech_mean, noise_mean = (np.exp(mean + variance / 2) for mean, variance in (speech, noise))  # eq. 10
@@ -82,6 +73,18 @@ def _mix_gains(table: Array, places: Array, posteriors: Array) -> Array:
     return gains
 
 
+ESTIMATORS = {"linear": linear_estimator, "mmse": mmse_estimator}
+
+
+@dataclass(frozen=True)
+class EstimatorOptions(Options):
+    estimator: str = option("linear", "Eq. 37 or eq. 31.", choices=tuple(ESTIMATORS))
+    prior_floor_db: float = option(
+        0.0, "Floor against the speech model's own prediction, or the noisy power if that is less.", -200, 20
+    )
+    gain_floor_db: float = option(-80.0, "Floor against the noisy power.", -200, 0)
+
+
 def make_estimator(model: Composite, options: EstimatorOptions) -> Estimator:
     """The chosen estimator for a composed model, floored."""
     _, inverse = cepstral_matrices(model.noisy.mixtures.dim)
@@ -89,7 +92,7 @@ def make_estimator(model: Composite, options: EstimatorOptions) -> Estimator:
         log_spectral(*flat_gaussians(source.mixtures, chosen), inverse)
         for source, chosen in zip((model.speech, model.noise), model.parents(), strict=True)
     )
-    raw = (linear_estimator if options.estimator == "linear" else mmse_estimator)(speech, noise)
+    raw = ESTIMATORS[options.estimator](speech, noise)
     prior = (speech[0] + np.log(10) * options.prior_floor_db / 10).astype("f")
     least_gain = 10 ** (options.gain_floor_db / 10)
 
