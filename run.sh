@@ -26,6 +26,7 @@ $(sed -n '/^recipe=/,/^$/ { s/stop_/stop-/; s/^./  --&/p; }' "$0")"
 . "$(dirname "$0")/utils/parse_options.sh"
 . "$(dirname "$0")/utils/stages.sh"
 begin
+declare -A network=()
 . steps/furui_itoh.sh
 
 if stage 0 "data and noise conditions"; then
@@ -100,16 +101,17 @@ if stage 2 "training"; then
   for s in $networks; do
     step --num-threads 2 --mem 4G steps/train_network.py --config "$conf/$s/train_network.conf" "$exp/$s/gaussians" \
       "${training[$s]}" "scp:$exp/$s/gaussians/ali.scp" "${seen[@]}" "$exp/$s/network"
+    network[$s]=$exp/$s/network
   done
-  train_adapted_models
+  for s in $recognisers; do train_adapted_models; done
 fi
 
 if stage 2 "graphs and systems" always; then
   for s in $recognisers; do
     step steps/make_graph.py --config "$conf/$s/make_graph.conf" --lexicon="$lexicon" --arpa="$arpa" \
       --text="$train/text" "$exp/$s/gaussians" "$exp/$s/graph"
-    step steps/assemble_system.py --config "$conf/$s/assemble_system.conf" --network="${network[$s]}" \
-      --mappings="${mappings[$s]}" "${model[$s]}" "$exp/$s"
+    step steps/assemble_system.py --config "$conf/$s/assemble_system.conf" --network="${network[$s]:-}" \
+      --mappings="${mappings[$s]:-}" "${model[$s]:-$exp/$s/gaussians}" "$exp/$s"
   done
 fi
 
@@ -122,16 +124,17 @@ fi
 
 if stage 4 "Baum-Welch posteriors"; then
   for s in $papers; do for c in ${conditions[$s]}; do
-    step steps/dump_posteriors.py --config "$conf/$s/${noise[$c]}/dump_posteriors.conf" --utt2spk="${audio[$c]}/utt2spk" \
-      "$exp/$s/composed_$c" "scp:$exp/cepstra/${audio[$c]##*/}/feats.scp" "$exp/$s/posteriors_$c"
+    step steps/dump_posteriors.py --config "$conf/$s/${noise[$c]}/dump_posteriors.conf" \
+      --utt2spk="${audio[$c]}/utt2spk" "$exp/$s/composed_$c" "scp:$exp/cepstra/${audio[$c]##*/}/feats.scp" \
+      "$exp/$s/posteriors_$c"
   done; done
 fi
 
 if stage 5 "clean power spectra"; then
   for s in $papers; do for c in ${conditions[$s]}; do
-    step steps/estimate_spectra.py --config "$conf/$s/${noise[$c]}/estimate_spectra.conf" --utt2spk="${audio[$c]}/utt2spk" \
-      "$exp/$s/composed_$c" "scp:$exp/cepstra/${audio[$c]##*/}/feats.scp" "scp:$exp/$s/posteriors_$c/post.scp" \
-      "$exp/$s/spectra_$c"
+    step steps/estimate_spectra.py --config "$conf/$s/${noise[$c]}/estimate_spectra.conf" \
+      --utt2spk="${audio[$c]}/utt2spk" "$exp/$s/composed_$c" "scp:$exp/cepstra/${audio[$c]##*/}/feats.scp" \
+      "scp:$exp/$s/posteriors_$c/post.scp" "$exp/$s/spectra_$c"
   done; done
 fi
 
@@ -164,8 +167,8 @@ if stage 7 "the first paper's recogniser"; then
 fi
 
 if stage 8 "compensated, adapted and outside recognisers"; then
-  adapt_to_test_conditions
   for s in $other_recognisers; do for c in ${conditions[$s]}; do
+    adapt_to_test_condition
     step steps/decode.py --config "$conf/$s/${noise[$c]}/decode.conf" --graph="$exp/$s/graph" \
       --adapted="${target[$s/$c]:-}" "$exp/$s" "${heard[$s/$c]}" "$exp/$s/decode_$c"
   done; done
@@ -183,8 +186,8 @@ if stage 9 "results"; then
     step steps/score_quality.py --measures="$measures" --files="$quality_files" "$data/$set" "${heard[$pair]}" \
       "$exp/quality/$pair.tsv"
   done
-  end_stage
-  step utils/write_results.py "${request[@]}" "$conf" "$results"
+  end_stage # what it redoes removes the tables
+  step utils/write_results.py "$conf" "$results"
   end_stage
   cat "$results"
 fi

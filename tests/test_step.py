@@ -56,6 +56,22 @@ def test_an_input_in_the_place_of_the_output_is_safe(stage, tmp_path):
     assert mine.read_text() == made.read_text() == "mine"
 
 
+def test_a_users_files_in_an_output_folder_stay_and_do_not_count(stage, tmp_path):
+    source, folder = tmp_path / "a.txt", tmp_path / "model"
+    source.write_text("old")
+    calls = [("cp", source, folder), ("cp", "-r", folder, tmp_path / "copy")]
+    stage(*calls)
+    (folder / "decode_mine").mkdir()
+    (folder / "decode_mine/hyp.txt").write_text("mine")
+    assert stage(*calls) == []
+    source.unlink()
+    stage(*calls, ok=False)
+    assert not (folder / "a.txt").exists()
+    source.write_text("new")
+    stage(*calls)
+    assert [(folder / name).read_text() for name in ("a.txt", "decode_mine/hyp.txt")] == ["new", "mine"]
+
+
 @pytest.mark.parametrize("pipe", ["cat $AUDIO/x.wav |", "cd $AUDIO && cat x.wav |", "bash $AUDIO/read.sh |"])
 def test_audio_replaced_behind_a_pipe_is_noticed(stage, tmp_path, pipe):
     (tmp_path / "read.sh").write_text('cat "$AUDIO/x.wav"\n')

@@ -10,9 +10,10 @@ import fcntl
 from hushmm.base import InputError
 from hushmm.cli.command import run_step
 from hushmm.io.streams import write_text
-from hushmm.recipe.experiment import Experiment, for_set
+from hushmm.recipe.experiment import TABLES, Experiment, for_set
 from hushmm.recipe.options import Request
-from hushmm.recipe.variables import TABLES, conf_files, shell_variables
+from hushmm.recipe.step_confs import conf_files
+from hushmm.recipe.variables import shell_variables
 
 
 def main(request: Request) -> None:

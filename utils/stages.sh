@@ -9,7 +9,7 @@ refuse() {
 
 # Move to the checkout, set up, check the recipe, define its variables and lock the experiment folder.
 begin() {
-  local caller=$PWD variables
+  local caller=$PWD request variables
   cd "$(dirname "$0")" || exit
   [[ $recipe == */* || -d recipes/$recipe || ! -d $caller/$recipe ]] || recipe=./$recipe
   if [[ $caller != "$PWD" ]]; then # paths are the caller's

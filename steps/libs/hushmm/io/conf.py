@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin
 
@@ -35,11 +35,12 @@ def _parse_line(line: str, place: str) -> Setting:
     return parse_setting(line.partition("#")[0].strip(), place)
 
 
-def conf_line(setting: Setting) -> str:
-    if setting.text is None:
-        return f"{flag(setting.name)}\n"
-    quote = ("'" if '"' in setting.text else '"') if "#" in setting.text else ""
-    return f"{flag(setting.name)}={quote}{setting.text}{quote}\n"
+def conf_text(options: Mapping[str, str]) -> str:
+    def quoted(text: str) -> str:
+        mark = "'" if '"' in text else '"'
+        return mark + text + mark if "#" in text else text
+
+    return "".join(f"{name}={quoted(text)}\n" for name, text in options.items())
 
 
 def find_confs(name: str, folders: Sequence[Path]) -> list[Path]:
@@ -123,6 +124,11 @@ def spell(value: Any) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def spelled(*groups: Options) -> dict[str, str]:
+    """Every option of the groups, by its flag."""
+    return {flag(f.name): spell(getattr(group, f.name)) for group in groups for f in dataclasses.fields(group)}
 
 
 def read_yaml(path: Path, as_text: bool = False) -> dict[str, Any]:

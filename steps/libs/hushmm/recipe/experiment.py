@@ -8,12 +8,15 @@ from pathlib import Path
 
 from hushmm.acoustic.training import GaussianOptions
 from hushmm.base import InputError
-from hushmm.io.conf import Setting, apply_settings, check_names, spell
+from hushmm.hmm.ergodic import HmmOptions
+from hushmm.io.conf import Setting, apply_settings, check_names, spell, spelled
 from hushmm.recipe.confs import Confs
 from hushmm.recipe.description import CLEAN, FIELD, check_name, is_field, load_recipe
 from hushmm.recipe.options import NoiseOptions, PaperOptions, ReportOptions, Request, SystemOptions
-from hushmm.recipe.systems import NOISE_STEPS, STEP_GROUPS, Groups, System, load_system, step_options
+from hushmm.recipe.systems import NOISE_STEPS, STEP_GROUPS, Groups, System, load_system
+from hushmm.signal.noises import GENERATED
 
+TABLES = ("RESULTS", "results.tsv", "settings.tsv", "report.html")
 NOISE_GROUPS: Groups = (NoiseOptions, *(group for step in NOISE_STEPS for group in STEP_GROUPS[step]))
 
 
@@ -52,6 +55,17 @@ class Experiment:
         systems = (load_system(name, self.confs, self.recipe) for name in request.systems or self.recipe.systems)
         self.rows = {system.name: system for system in systems if self.conditions_of(system)}
         self.lenders = {name: self._lender(name) for s in self.rows.values() if (name := s.borrowed_enhancer)}
+
+    def outside_file(self, name: str) -> str:
+        """In the recipe's folder, the checkout or else the corpora."""
+        if not name or name.startswith(GENERATED):
+            return name
+        path = Path(name).expanduser()
+        if found := [place for place in (self.recipe.folder / path, path) if place.exists()]:
+            return str(found[0])
+        if path.is_absolute():
+            raise InputError(f"{path} does not exist")
+        return str(self.request.corpora / path)
 
     def noise_settings(self, noise: str) -> list[Setting]:
         settings = self.confs.read(f"noise_{check_name('noise', noise)}", "noise")
@@ -92,7 +106,7 @@ class Experiment:
                 f"--enhancer={name} is no system, nor builtin or fast; a model folder needs a /, as in ./{name}"
             )
         system = load_system(name, self.confs, self.recipe)
-        if not {"compose_pmc", "enhance"} & set(system.steps):
+        if not system.has_own_enhancer:
             raise InputError(f"--enhancer={name}: that system has no enhancer of its own")
         return replace(system, settings=(*system.settings, Setting("conditions", "all", "implied")))
 
@@ -101,9 +115,7 @@ class Experiment:
         return [c for c in self.conditions if wanted in ("all", "field" if is_field(c.noise) else "fixed")]
 
     def enhancer_of(self, system: System) -> System | None:
-        if {"compose_pmc", "enhance"} & set(system.steps):
-            return system
-        return self.lenders.get(system.borrowed_enhancer)
+        return system if system.has_own_enhancer else self.lenders.get(system.borrowed_enhancer)
 
     def heard(self, system: System, condition: Condition) -> Path:
         """The audio that the system's recogniser gets."""
@@ -116,7 +128,10 @@ class Experiment:
     def options(self, system: System, step: str, noise: str = "") -> dict[str, str]:
         """Only the first paper's enhancer and recogniser are told the noise."""
         is_told = step in NOISE_STEPS and (step != "decode" or system.has_papers_recogniser)
-        return step_options(system, step, self.noises.get(noise, []) if is_told else [])
+        settings = (*system.settings, *(self.noises.get(noise, []) if is_told else []))
+        if step == "train_hmm":
+            return spelled(apply_settings(HmmOptions(), self.confs.read("speech_hmm")))
+        return spelled(*(apply_settings(group(), settings) for group in STEP_GROUPS[step]))
 
     def has_speakers_hmms(self, system: System) -> bool:
         is_paper = "compose_pmc" in system.steps

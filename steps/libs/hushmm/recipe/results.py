@@ -4,15 +4,14 @@ import dataclasses
 import shlex
 import shutil
 import subprocess
-from pathlib import Path
 
 from hushmm.base import flag
-from hushmm.io.conf import read_conf, spell
+from hushmm.io.conf import spell, spelled
 from hushmm.io.scores import COUNT_COLUMNS, count_cells, read_counts, write_tsv
 from hushmm.io.streams import write_text
 from hushmm.recipe.experiment import Experiment, for_set
 from hushmm.recipe.experiments_of_furui import Training, furui_tables
-from hushmm.recipe.options import TargetOptions
+from hushmm.recipe.options import PaperOptions, TargetOptions
 from hushmm.recipe.quality import quality_tables
 from hushmm.recipe.report import render_report
 from hushmm.recipe.systems import NOISE_STEPS, PAPER_STEPS, System
@@ -53,19 +52,17 @@ def _overrides(run: Experiment, system: System) -> dict[tuple[str, str], dict[st
     return found
 
 
-def _settings(run: Experiment, confs: Path) -> Table:
+def _settings(run: Experiment) -> Table:
     """A value that only one noise has is followed by that noise's name."""
     rows = [["system", "step", "option", "value"]]
     for system in run.rows.values():
         overrides = _overrides(run, system)
         options = {step: run.options(owner, step) for step, owner in _steps(run, system).items()}
-        if PAPER_STEPS[0] in options:
-            path = confs / (run.enhancer_of(system) or system).name
-            options["train_hmm"] = {flag(name): text or "" for name, text, _ in read_conf(path / "train_hmm.conf")}
-        used = system.used_options()
-        options["system"] = {flag(s.name): s.text or "true" for s in system.settings if flag(s.name) in used}
-        for name in (name for step, own in options.items() if step != "system" for name in own):
-            options["system"].pop(name, None)
+        if not system.is_outside:
+            options["system"] = spelled(system.model)
+        for step, group in (("train_hmm", PaperOptions), ("train_mapping", TargetOptions)):
+            if step in options:
+                options[step] |= spelled(_steps(run, system)[step][group])
         for step, own in options.items():
             for name, value in own.items():
                 others = (f"{text} ({noise})" for noise, text in overrides.get((step, name), {}).items())
@@ -76,16 +73,14 @@ def _settings(run: Experiment, confs: Path) -> Table:
 def _networks(run: Experiment) -> dict[str, Training]:
     return {
         name: Training(
-            system[TargetOptions].train_noises or run.recipe.seen_noises,
-            system[TargetOptions].mapping_snrs,
-            system.usage.speaker.other_speaker,
+            system[TargetOptions].train_noises, system[TargetOptions].mapping_snrs, system.usage.speaker.other_speaker
         )
         for name, system in run.rows.items()
         if system.model.mapping == "states"
     }
 
 
-def write_results(run: Experiment, confs: Path) -> str:
+def write_results(run: Experiment) -> str:
     """Returns the text of RESULTS."""
     scores = []
     rows = [["system", "noise", "snr", *COUNT_COLUMNS, "wer", "given", "details", "group"]]
@@ -109,7 +104,7 @@ def write_results(run: Experiment, confs: Path) -> str:
         summary_table(scores, run.recipe, overrides),
     ]
     tables = [table for table in candidates if len(table.rows) > 1]
-    settings = _settings(run, confs)
+    settings = _settings(run)
     facts = {"Command": _command_line(run), "Commit": _commit()}
     write_tsv(for_set(run.exp / "results.tsv", run.request.set), rows)
     write_tsv(for_set(run.exp / "settings.tsv", run.request.set), settings.rows)

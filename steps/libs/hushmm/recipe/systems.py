@@ -1,6 +1,6 @@
 """A system is a conf file: an enhancer, if any, and a recogniser. This finds the options that each step gets."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from hushmm.acoustic.state_network import StateNetworkOptions
@@ -36,6 +36,7 @@ STEP_GROUPS: dict[str, Groups] = {
     "train_shared_mapping": (SharedMappingOptions,),
     "make_graph": (GrammarOptions,),
     "assemble_system": SETTINGS_GROUPS,
+    "train_hmm": (),  # speech_hmm.conf has its options, whose names a recogniser has too
     "compose_pmc": (PmcOptions,),
     "dump_posteriors": (PosteriorOptions,),
     "estimate_spectra": (EstimatorOptions,),
@@ -43,8 +44,8 @@ STEP_GROUPS: dict[str, Groups] = {
     "decode": (DecodeOptions, SilenceOptions),
     "decode_outside": (OutsideOptions,),
 }
-PAPER_STEPS = ("compose_pmc", "dump_posteriors", "estimate_spectra")
-NOISE_STEPS = (*PAPER_STEPS, "decode")  # a noise's conf may set their options
+PAPER_STEPS = ("train_hmm", "compose_pmc", "dump_posteriors", "estimate_spectra")
+NOISE_STEPS = (*PAPER_STEPS[1:], "decode")  # a noise's conf may set their options
 SYSTEM_GROUPS: Groups = (
     *(SystemOptions, PaperOptions, ModelOptions, TargetOptions),
     *(group for groups in STEP_GROUPS.values() for group in groups),
@@ -80,6 +81,10 @@ class System:
     @cached_property
     def is_outside(self) -> bool:
         return bool(self[OutsideOptions].recognise_command)
+
+    @property
+    def has_own_enhancer(self) -> bool:
+        return "compose_pmc" in self.steps or "enhance" in self.steps
 
     @property
     def borrowed_enhancer(self) -> str:
@@ -180,6 +185,8 @@ def _resolved(name: str, own: list[Setting], confs: Confs, recipe: Recipe) -> Sy
         settings += implied(compensation="pmc")
     if model.start_from == "sat":
         settings += implied(speaker_adaptive=True)
+    if not apply_settings(TargetOptions(), settings).train_noises:
+        settings += implied(train_noises=recipe.seen_noises)
     if "enhance_command" in {setting.name for setting in own} and not any(s.name == "enhancer" for s in own):
         settings += implied(enhancer="none")
     return System(name, tuple(settings))
@@ -193,6 +200,8 @@ def load_system(name: str, confs: Confs, recipe: Recipe) -> System:
     system = _resolved(name, confs.read(name), confs, recipe)
     with blame(paths[-1]):
         system.check()
+    if system.adapts_to_speakers and not recipe.adapt_utterances:
+        raise InputError(f"'{name}' needs 'adapt_utterances' in {recipe.folder}/recipe.yaml")
     settings: list[Setting] = []
     for path in paths:
         settings += confs.read_file(path)
@@ -201,10 +210,3 @@ def load_system(name: str, confs: Confs, recipe: Recipe) -> System:
             if setting.place.startswith(f"{path}:") and flag(setting.name) not in used:
                 raise InputError(f"{setting.place}: {flag(setting.name)} has no effect on the system '{name}'")
     return system
-
-
-def step_options(system: System, step: str, overrides: list[Setting]) -> dict[str, str]:
-    """Every option of the step, as a conf file spells it."""
-    overridden = replace(system, settings=(*system.settings, *overrides))
-    groups = [overridden[group] for group in STEP_GROUPS[step]]
-    return {flag(field.name): spell(getattr(group, field.name)) for group in groups for field in fields(group)}

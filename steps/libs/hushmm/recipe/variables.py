@@ -1,43 +1,24 @@
-"""What run.sh takes from an experiment: its variables, and a conf file of the effective options for each step."""
+"""The variables that run.sh takes from an experiment."""
 
-import dataclasses
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
-from hushmm.base import InputError, Options, flag
-from hushmm.hmm.ergodic import HmmOptions
-from hushmm.io.conf import Setting, apply_settings, conf_line, spell
-from hushmm.io.loading import enhancer_folder
+from hushmm.base import InputError
+from hushmm.io.conf import apply_settings, spell, spelled
 from hushmm.recipe.description import CLEAN, check_name
-from hushmm.recipe.experiment import Experiment, for_set
+from hushmm.recipe.experiment import TABLES, Experiment, for_set
 from hushmm.recipe.options import NoiseOptions, PaperOptions, TargetOptions
 from hushmm.recipe.quality import measures, rated
-from hushmm.recipe.systems import NOISE_STEPS, PAPER_STEPS, System
-from hushmm.signal.noises import GENERATED
-from hushmm.signal.stft import FrameOptions
+from hushmm.recipe.systems import System
 
-TABLES = ("RESULTS", "results.tsv", "settings.tsv", "report.html")
 _LOCAL = "local:"
 _SYNTHETIC = "demo"  # the one local corpus that needs no download
-_NOISE_HMM_PASSES = 5
 Variables = dict[str, object]  # a list is an array, a dict an associative array, and anything else a string
 
 
 def _names(items: Iterable[object]) -> str:
     return " ".join(dict.fromkeys(str(getattr(item, "name", item)) for item in items))
-
-
-def _outside_file(run: Experiment, name: str) -> str:
-    """In the recipe's folder, the checkout or else the corpora."""
-    if not name or name.startswith(GENERATED):
-        return name
-    path = Path(name).expanduser()
-    if found := [place for place in (run.recipe.folder / path, path) if place.exists()]:
-        return str(found[0])
-    if path.is_absolute():
-        raise InputError(f"{path} does not exist")
-    return str(run.request.corpora / path)
 
 
 def _systems(run: Experiment) -> Variables:
@@ -46,20 +27,9 @@ def _systems(run: Experiment) -> Variables:
     ours = [system for system in rows if not system.is_outside]
     papers = [system for system in everyone if "compose_pmc" in system.steps]
     train = run.data / ("train_sp" if run.recipe.train_speeds else "train")
-    part = run.request.set
-
-    def folder_if(applies: bool, system: System, name: str) -> object:
-        return run.exp / system.name / name if applies else ""
 
     def speech_of(system: System) -> str:
         return "visi" if run.recipe.visi and system[PaperOptions].speech_model == "visi" else train.name
-
-    def mappings_of(system: System) -> object:
-        return folder_if(
-            system.model.mapping != "none",
-            system,
-            f"mappings_{part}" if system.model.mapping == "states" else "mappings",
-        )
 
     conditions = [condition for system in papers for condition in run.conditions_of(system)]
     backgrounds = [f"background/{condition.name}" for condition in conditions]
@@ -81,47 +51,11 @@ def _systems(run: Experiment) -> Variables:
         "pauses": {c.name: train if c.noise == CLEAN else c.audio for c in conditions},
         "known_speakers": any(map(run.needs_known_speakers, rows)),
         "conditions": {s.name: _names(run.conditions_of(s)) for s in everyone},
-        "training": {s.name: folder_if("add_noisy_copies" in s.steps, s, "train") or train for s in ours},
-        "model": {
-            s.name: run.exp / s.name / (f"sa_{part}" if s.model.start_from in ("sa", "target") else "gaussians")
-            for s in ours
-        },
-        "network": {s.name: folder_if("train_network" in s.steps, s, "network") for s in ours},
-        "mappings": {s.name: mappings_of(s) for s in ours},
+        "training": {s.name: run.exp / s.name / "train" if "add_noisy_copies" in s.steps else train for s in ours},
+        "option": {f"{s.name}/{name}": text for s in ours for name, text in spelled(s.model, s[TargetOptions]).items()},
         "heard": {f"{s.name}/{c.name}": run.heard(s, c) for s in rows for c in run.conditions_of(s)}
         | {f"{name}/{condition.name}": audio for name, condition, audio in rated(run)},
         "rated": _names(f"{name}/{condition.name}" for name, condition, _ in rated(run)),
-    }
-
-
-def _adaptation(run: Experiment) -> Variables:
-    """For steps/furui_itoh.sh."""
-    ours = [system for system in run.rows.values() if not system.is_outside]
-    options = {system.name: system[TargetOptions] for system in ours if "train_mapping" in system.steps}
-    if any(system.adapts_to_speakers for system in ours) and not run.recipe.adapt_utterances:
-        raise InputError(f"supervised adaptation needs 'adapt_utterances' in {run.recipe.folder}/recipe.yaml")
-    targets = {}
-    for system in ours:
-        for condition in run.conditions_of(system):
-            pair = f"{system.name}/{condition.name}"
-            if system.model.start_from == "oracle":
-                targets[pair] = run.exp / system.name / f"target_{condition.audio.name}"
-            elif system.model.start_from == "target" and condition.is_mixture:
-                name = f"target_{run.request.set}_adapt_{condition.noise}_{spell(condition.snr)}"
-                targets[pair] = run.exp / system.name / name
-    state_mapped = [system.name for system in ours if system.model.mapping == "states"]
-    return {
-        "speaker_adapted": _names(s for s in ours if s.adapts_to_speakers),
-        "condition_adapted": _names(s for s in ours if s.model.start_from == "target"),
-        "oracles": _names(s for s in ours if s.model.start_from == "oracle"),
-        "state_mapped": _names(state_mapped),
-        "field_mapped": _names(s for s in ours if s.model.mapping == "field"),
-        "shared_mapped": _names(s for s in ours if s.model.mapping == "shared"),
-        "mapping_noises": {name: _names(options[name].train_noises or run.recipe.seen_noises) for name in state_mapped},
-        "mapping_snrs": {name: spell(own.mapping_snrs) for name, own in options.items()},
-        "field_sentences": {name: own.field_sentences for name, own in options.items()},
-        "pmc_targets": {name: "pmc" if own.targets == "pmc" else "" for name, own in options.items()},
-        "target": targets,
     }
 
 
@@ -151,11 +85,13 @@ def _sets(run: Experiment, with_visi: bool) -> Variables:
     }
 
 
-def _noises(run: Experiment, others: list[str], with_seen: bool) -> Variables:
-    seen = run.recipe.seen_noises if with_seen else ()
+def _noises(run: Experiment) -> Variables:
+    trainers = {"add_noisy_copies", "train_network", "train_shared_mapping"}
+    seen = run.recipe.seen_noises if any(trainers & set(system.steps) for system in run.rows.values()) else ()
+    others = [name for s in run.rows.values() if s.model.mapping == "states" for name in s[TargetOptions].train_noises]
     recordings = {}
     for name in (*run.noises, *seen, *others):
-        recordings[name] = _outside_file(run, apply_settings(NoiseOptions(), run.noise_settings(name)).recording)
+        recordings[name] = run.outside_file(apply_settings(NoiseOptions(), run.noise_settings(name)).recording)
         if not recordings[name]:
             raise InputError(f"conf/noise_{name}.conf needs a --recording")
     half = "test" if run.request.set == "test" else "train"  # only the test set hears a noise's second half
@@ -178,11 +114,8 @@ def _noises(run: Experiment, others: list[str], with_seen: bool) -> Variables:
 def shell_variables(run: Experiment) -> str:
     recipe = run.recipe
     part = run.request.set
-    variables = _systems(run) | _adaptation(run)
-    mapping_noises = " ".join(variables["mapping_noises"].values()).split()  # type: ignore[attr-defined]
-    trains_on_noise = any(variables[name] for name in ("networks", "shared_mapped", "multi_condition"))
-    variables |= _sets(run, "visi" in str(variables["cepstra_sets"]).split())
-    variables |= _noises(run, mapping_noises, trains_on_noise)
+    variables = _systems(run) | _noises(run)
+    variables |= _sets(run, with_visi="visi" in str(variables["cepstra_sets"]).split())
     variables |= {
         "data": run.data,
         "exp": run.exp,
@@ -196,8 +129,8 @@ def shell_variables(run: Experiment) -> str:
         "speeds": list(recipe.train_speeds),
         "adapt_utterances": recipe.adapt_utterances,
         "training_jobs": recipe.training_jobs,
-        "lexicon": _outside_file(run, recipe.lexicon),
-        "arpa": _outside_file(run, recipe.arpa),
+        "lexicon": run.outside_file(recipe.lexicon),
+        "arpa": run.outside_file(recipe.arpa),
         "measures": tuple(measures()),
         "quality_files": run.report.quality_files,
     }
@@ -211,44 +144,3 @@ def _declaration(name: str, value: object) -> str:
     if isinstance(value, dict):
         return f"declare -gA {name}=({' '.join(f'[{quoted(key)}]={quoted(item)}' for key, item in value.items())})"
     return f"{name}=({' '.join(map(quoted, value))})" if isinstance(value, list) else f"{name}={quoted(value)}"
-
-
-def _spelled(options: Options) -> dict[str, str]:
-    return {flag(field.name): spell(getattr(options, field.name)) for field in dataclasses.fields(options)}
-
-
-def _step_confs(run: Experiment) -> Iterator[tuple[str, dict[str, str]]]:
-    yield "frames", _spelled(apply_settings(FrameOptions(run.recipe.sample_rate), run.confs.read("cepstra")))
-    yield "report", _spelled(run.report)
-    noises = dict.fromkeys(condition.noise for condition in run.conditions)
-    for noise in noises:
-        size = apply_settings(NoiseOptions(), run.noises.get(noise, []))
-        yield f"noise_{noise}", _spelled(HmmOptions(size.num_states, size.num_gaussians, False, _NOISE_HMM_PASSES))
-    for name, system in (run.lenders | run.rows).items():
-        if PAPER_STEPS[0] in system.steps:
-            yield f"{name}/train_hmm", _spelled(apply_settings(HmmOptions(), run.confs.read("speech_hmm")))
-        for step in system.steps:
-            for noise in noises if step in NOISE_STEPS else [""]:
-                options = run.options(system, step, noise)
-                if step == "decode":  # stage 6 has done the enhancing
-                    options |= {"--enhancer": "none", "--enhance-command": ""}
-                elif system.enhancer.is_model and (step == "enhance" or "/" in options.get("--enhancer", "")):
-                    options["--enhancer"] = str(_model_folder(run, system))  # so that `step` sees its files
-                yield str(Path(name, noise, step)), options
-
-
-def _model_folder(run: Experiment, system: System) -> Path:
-    name = system.enhancer.enhancer
-    folder = Path(_outside_file(run, name)) if "/" in name else enhancer_folder(name)
-    if not (folder / "model.yaml").is_file():
-        raise InputError(f"{run.confs.files(system.name)[-1]}: --enhancer={name} is not a model folder")
-    return folder.absolute()
-
-
-def conf_files(run: Experiment) -> dict[str, str]:
-    """By name in the experiment's conf folder. The recipe is there too, since the tables depend on it."""
-    texts = {
-        f"{name}.conf": "".join(conf_line(Setting(option[2:], text, "")) for option, text in options.items())
-        for name, options in _step_confs(run)
-    }
-    return texts | {"recipe.yaml": (run.recipe.folder / "recipe.yaml").read_text("utf-8")}

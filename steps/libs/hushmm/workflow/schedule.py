@@ -146,7 +146,7 @@ class Stage:
             self._download(stale)
             if self._options.check:
                 output = self._outputs(stale[0])[0]
-                state = "out of date" if read_stamp(output) else "missing"
+                state = "out of date" if "key" in read_stamp(output) else "missing"
                 raise InputError(f"{output} is {state}; start from --stage {self._options.stage}")
             self._remove_summaries()
             for call in stale:

@@ -1,8 +1,9 @@
-"""Outputs, each stamped with the key of the call that made it. An empty stamp means unfinished."""
+"""Outputs, each stamped with the key of the call that made it. A stamp with no key means unfinished."""
 
 import fcntl
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -32,27 +33,51 @@ def read_stamp(output: Path) -> Stamp:
         return {}
 
 
-def own_files(folder: str | Path, deep: bool = True) -> Iterator[str]:
-    """The files below a folder that are neither hidden nor the output of another step, in a fixed order."""
+def _own_entries(folder: str | Path) -> list[os.DirEntry[str]]:
+    """What is neither hidden nor the output of another step, in a fixed order."""
     entries = {entry.name: entry for entry in os.scandir(folder)}
-    for name in sorted(entries):
-        if name.startswith(".") or name == "__pycache__" or f".{name}{STAMP}" in entries:
-            continue
-        if not entries[name].is_dir():
-            yield entries[name].path
-        elif deep and not os.path.exists(os.path.join(entries[name].path, STAMP)):
-            yield from own_files(entries[name].path)
+    return [
+        entry
+        for name, entry in sorted(entries.items())
+        if not (name.startswith(".") or name == "__pycache__" or f".{name}{STAMP}" in entries)
+        and not (entry.is_dir() and os.path.exists(f"{entry.path}/{STAMP}"))
+    ]
+
+
+def _files(entry: os.DirEntry[str]) -> list[str]:
+    return [path for inner in _own_entries(entry.path) for path in _files(inner)] if entry.is_dir() else [entry.path]
+
+
+def _written_at(entry: os.DirEntry[str]) -> int:
+    return entry.stat(follow_symlinks=False).st_mtime_ns
+
+
+def _names_made(stamp: Stamp) -> set[str]:
+    return {name.partition("/")[0] for name in stamp["files"]}
+
+
+def own_files(folder: str | Path, deep: bool = True) -> list[str]:
+    """The files below a folder. Of a step's output, those are only the ones that the step wrote."""
+    entries = _own_entries(folder)
+    if "files" in (stamp := read_stamp(Path(folder))):
+        made = _names_made(stamp)
+        entries = [entry for entry in entries if entry.name in made]
+    return [path for entry in entries if deep or not entry.is_dir() for path in _files(entry)]
+
+
+def _write(output: Path, stamp: Stamp) -> None:
+    write_text(_stamp_file(output), json.dumps(stamp | {"location": str(output.absolute())}, indent=1))
 
 
 def write_stamp(output: Path, stamp: Stamp) -> None:
+    files = ["."] if output.exists() else []
     if output.is_dir():
         _beside(output).unlink(missing_ok=True)
+        foreign = read_stamp(output).get("foreign", {})
+        entries = (entry for entry in _own_entries(output) if foreign.get(entry.name) != _written_at(entry))
         # One file stands for each subfolder, so that checking stays quick.
-        names = [os.path.relpath(path, output) for path in own_files(output)]
-        files = list({name.partition("/")[0]: name for name in names}.values())
-    else:
-        files = ["."] if output.exists() else []
-    write_text(_stamp_file(output), json.dumps(stamp | {"location": str(output.absolute()), "files": files}, indent=1))
+        files = [os.path.relpath(path, output) for entry in entries for path in _files(entry)[:1]]
+    _write(output, stamp | {"files": files})
 
 
 def is_made_by(output: Path, key: str) -> bool:
@@ -72,33 +97,36 @@ def locked(output: Path) -> Iterator[None]:
 def require_ours(output: Path) -> None:
     if _stamp_file(output).exists() or (looks_like_a_file(output) and _beside(output).exists()):
         return
-    if output.is_file() or (output.is_dir() and any(own_files(output))):
+    if output.is_file() or (output.is_dir() and own_files(output)):
         raise InputError(f"{output} is or holds a file that run.sh did not make; move it, or choose another output")
 
 
-def _empty(folder: Path) -> None:
-    """Links are removed and never followed, and other steps' outputs stay."""
-    for path in folder.iterdir():
-        if path.name.endswith((STAMP, ".lock")) or _stamp_file(path).exists():
-            continue
-        if path.is_dir() and not path.is_symlink():
-            _empty(path)
-            with suppress(OSError):
-                path.rmdir()
-        else:
-            path.unlink()
-
-
 def reset(output: Path) -> None:
-    """Empty an output of ours and mark it unfinished. Unless it is named like a file, it is then a folder."""
+    """Remove what was last written to an output, and mark it unfinished. What somebody has put there since stays."""
     require_ours(output)
-    is_file = output.is_file() or looks_like_a_file(output)
+    is_file = not output.is_dir() and (output.exists() or looks_like_a_file(output))
     (output.parent if is_file else output).mkdir(parents=True, exist_ok=True)
-    _stamp_file(output).write_bytes(b"")
-    if output.is_dir():
-        _empty(output)
-    else:
+    entries = [] if is_file else _own_entries(output)
+    stamp = read_stamp(output)
+    foreign = stamp.get("foreign", {})
+    if "files" in stamp:
+        foreign = {entry.name: _written_at(entry) for entry in entries if entry.name not in _names_made(stamp)}
+    _write(output, {"foreign": foreign})
+    if is_file:
         output.unlink(missing_ok=True)
+    for entry in entries:
+        if entry.name not in foreign:
+            _remove(entry)
+
+
+def _remove(entry: os.DirEntry[str]) -> None:
+    """Links are removed and never followed, and other steps' outputs stay."""
+    if not entry.is_dir(follow_symlinks=False):
+        return os.unlink(entry.path)
+    for inner in _own_entries(entry.path):
+        _remove(inner)
+    with suppress(OSError):
+        os.rmdir(entry.path)
 
 
 def settle(output: Path, stamp: Stamp) -> None:
@@ -113,7 +141,7 @@ def settle(output: Path, stamp: Stamp) -> None:
     for index in indexes:
         write_text(index, index.read_text(encoding="utf-8").replace(f" {old}/", f" {new}/"))
         sign(index, STEP_SCRIPT)
-    write_stamp(output, stamp)
+    _write(output, stamp)
 
 
 def clone(source: Path, folder: Path) -> None:
@@ -122,5 +150,9 @@ def clone(source: Path, folder: Path) -> None:
     for path in own_files(source):
         link = folder / os.path.relpath(path, source)
         link.parent.mkdir(parents=True, exist_ok=True)
-        os.link(path, link)
+        link.unlink(missing_ok=True)
+        try:
+            os.link(path, link)
+        except OSError:  # not every file system has them
+            shutil.copy2(path, link)
     settle(folder, read_stamp(source))
