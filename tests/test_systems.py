@@ -42,6 +42,7 @@ def test_an_outside_command_cannot_drop_an_utterance(tiny):
     ("name", "text", "cause"),
     [
         ("conf/recognizer.conf", "--num-gaussians=1\n", "rename it to recogniser.conf"),
+        ("conf/noise_cars.conf", "--snrs=9\n", "rename it to noise_car.conf"),
         ("conf/VTS.conf", "--beam=9\n", "rename it to vts.conf"),
         ("conf/vts.conf", "--width=64\n", "vts.conf:1: --width has no effect on the system 'vts'"),
         ("conf/vts.conf", "--enhancer=bultin\n", "--enhancer=bultin is no system"),

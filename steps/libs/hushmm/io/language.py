@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from hushmm.base import InputError, blame, log
@@ -21,21 +21,27 @@ def _is_number(text: str) -> bool:
     return bool(_NUMBER.fullmatch(text))
 
 
-def _entries(path: Path) -> Iterator[tuple[str, str, list[str]]]:
+def _entries(path: Path, wanted: set[str] | None) -> Iterator[tuple[str, str, list[str]]]:
     """Each line's place, word and other fields. # and ;;; start comments, and Kaldi's #1 ends a pronunciation."""
     for place, line in read_lines(path):
-        if not line.startswith(("#", ";;;")):
+        is_wanted = wanted is None or _VARIANT.sub("", fields(line, 1)[0]).casefold() in wanted
+        if not line.startswith(("#", ";;;")) and is_wanted:
             word, *rest = fields(_COMMENT.sub("", line))
             if not rest:
                 raise InputError(f"{place}: the word '{word}' has no phones")
             yield place, _VARIANT.sub("", word), rest
 
 
-def read_lexicon(path: Path) -> Lexicon:
-    """Kaldi's lexicon.txt, lexiconp.txt or lexiconp_silprob.txt. A word may repeat, also in CMU's form `word(2)`."""
-    entries = list(_entries(path))
+def read_lexicon(path: Path, only: Iterable[str] | None = None) -> Lexicon:
+    """Kaldi's lexicon.txt, lexiconp.txt or lexiconp_silprob.txt. A word may repeat, also in CMU's form `word(2)`.
+
+    With `only`, the lines of other words, in any letter case, are passed over.
+    """
+    entries = list(_entries(path, None if only is None else {word.casefold() for word in only}))
     if not entries:
-        raise InputError(f"{path}: the lexicon is empty")
+        raise InputError(
+            f"{path}: the lexicon is empty" if only is None else f"{path}: it has none of the language model's words"
+        )
     numeric = [rest for _, _, rest in entries if len(rest) > 1 and _is_number(rest[0])]
     # Phones may be numerals too, but then they are whole, and not all 1.
     has_probabilities = any("." in rest[0] for rest in numeric) or all(rest[0] == "1" for _, _, rest in entries)

@@ -50,19 +50,14 @@ def load_lexicon(folder: Path, replacement: str = "") -> Lexicon:
     stored = _load(folder)
     if not isinstance(stored, Recogniser):
         return for_speaker(stored.migrated(), None)[1]
-    return read_lexicon(Path(replacement)) if replacement else _graphs_lexicon(stored, folder / "graph")
+    own = folder / "graph" / LEXICON_FILE
+    return lexicon_for(stored, replacement or (own if own.exists() else ""))
 
 
-def _graphs_lexicon(model: Recogniser, graph: Path) -> Lexicon:
-    return lexicon_for(model, graph / LEXICON_FILE if (graph / LEXICON_FILE).exists() else "")
-
-
-def _grammar(lexicon: Lexicon, stored: LanguageModel, arpa: str, is_new: bool) -> LanguageModel:
+def _grammar_for(lexicon: Lexicon, stored: LanguageModel) -> LanguageModel:
     """A free loop takes in the words of a new lexicon. Any other language model keeps its own."""
-    if arpa:
-        return read_arpa(Path(arpa))
-    words = [word for word in lexicon if not is_filler(lexicon[word])] if is_new else []
-    if is_new and stored.is_loop():
+    words = [word for word in lexicon if not is_filler(lexicon[word])]
+    if stored.is_loop():
         return word_loop(words)
     if unlisted := {word.casefold() for word in words} - {word.casefold() for word in stored.words}:
         log(f"WARNING: the language model lacks {len(unlisted)} words, such as '{min(unlisted)}'; give --arpa too")
@@ -76,19 +71,23 @@ def load_systems(folder: Path, graph: str = "", lexicon: str = "", arpa: str = "
         if lexicon:
             raise InputError(f"{folder}: a model of format 1 kept no tree, so it takes no new lexicon; train it again")
         return {
-            speaker: (model, build_graph(model.tree, words, _grammar(words, grammar, arpa, is_new=False), log))
+            speaker: (model, build_graph(model.tree, words, read_arpa(Path(arpa)) if arpa else grammar, log))
             for speaker, (model, words, grammar) in stored.migrated().items()
         }
     graph_folder = Path(graph or folder / "graph")
-    if lexicon and arpa:
-        return {EVERYONE: (stored, build_graph(stored.tree, read_lexicon(Path(lexicon)), read_arpa(Path(arpa)), log))}
+    if arpa:
+        grammar = read_arpa(Path(arpa))
+        path = Path(lexicon or graph_folder / LEXICON_FILE)
+        words = read_lexicon(path, grammar.words) if lexicon or path.exists() else lexicon_for(stored, "")
+        with blame(arpa):
+            return {EVERYONE: (stored, build_graph(stored.tree, words, grammar, log))}
     found = load_model(graph_folder, DecodingGraph, hint="; steps/make_graph.py makes one")
     if found.tree_checksum != stored.tree.checksum():
         raise InputError(f"{graph_folder} was made for another tree than that of {folder}")
-    if lexicon or arpa:
-        words = read_lexicon(Path(lexicon)) if lexicon else _graphs_lexicon(stored, graph_folder)
-        with blame(lexicon or arpa):
-            found = build_graph(stored.tree, words, _grammar(words, found.grammar, arpa, bool(lexicon)), log)
+    if lexicon:
+        words = read_lexicon(Path(lexicon))
+        with blame(lexicon):
+            found = build_graph(stored.tree, words, _grammar_for(words, found.grammar), log)
     return {EVERYONE: (stored, found)}
 
 

@@ -15,6 +15,7 @@ from hushmm.base import InputError
 from hushmm.parallel import UNFINISHED
 
 _CHUNK_BYTES = 1 << 24
+_BLANKS = re.compile(r"[ \t]+")
 
 
 @contextmanager
@@ -181,7 +182,7 @@ def read_lines(name: str | Path) -> Iterator[tuple[str, str]]:
 
 def fields(line: str, limit: int = 0) -> list[str]:
     """Split as Kaldi does, at spaces and tabs only."""
-    return re.split(r"[ \t]+", line, maxsplit=limit) if line else []
+    return _BLANKS.split(line, limit) if line else []
 
 
 def read_mapping(name: str | Path) -> dict[str, str]:

@@ -29,6 +29,9 @@ SHARED_CONFS: dict[str, tuple[type[Options], ...]] = {  # the files that are no 
     "report": (ReportOptions,),
     "speech_hmm": (HmmOptions,),
 }
+_STANDS_ALONE = re.compile(
+    rb"(?im)^\W*--(method|include|recording|enhancer|\w+.command|compensation)="
+)  # a system or noise
 _NEAR_MISS = 0.8  # difflib's ratio
 
 
@@ -53,15 +56,10 @@ class Confs:
         for name, groups in SHARED_CONFS.items():
             check_names(self.read(name), groups)
         texts = {path: path.read_bytes() for path in self._paths}
-        for path, text in texts.items():
-            is_included = any(path.name.encode() in other for other in texts.values())
-            if (
-                path.stem in (*SHARED_CONFS, *systems)
-                or is_included
-                or re.search(rb"(?im)^\W*--(method|include)=", text)
-            ):
+        included = set(re.findall(rb"(?i)--include=.*?([^/\s'\"=]+\.conf)", b"\n".join(texts.values())))
+        in_use = {*SHARED_CONFS, *systems} | {path.stem for path, text in texts.items() if _STANDS_ALONE.search(text)}
+        for path in texts:
+            if path.stem in in_use or path.name.encode() in included:
                 continue
-            plain = path.stem.lower().replace("-", "_")
-            meant = [other.stem for other in self._paths if other.stem == plain != path.stem]
-            if meant := meant or difflib.get_close_matches(plain, SHARED_CONFS, 1, _NEAR_MISS):
+            if meant := difflib.get_close_matches(path.stem.lower(), in_use, 1, _NEAR_MISS):
                 raise InputError(f"nothing reads {path}; rename it to {meant[0]}.conf, or move it")
