@@ -1,3 +1,5 @@
+import fcntl
+import os
 import signal
 
 import numpy as np
@@ -22,9 +24,14 @@ def rng():
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
     """A finished run of a cut-down demo, in a folder with a space in its name. Tests must not change it."""
-    root = tmp_path_factory.mktemp("runs") / "first run"
-    for name, text in TINY_RECIPE.items():
-        (root / "tiny" / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / "tiny" / name).write_text(text)
-    run_recipe(root, "--nj", "2")
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    root = shared / "first run"
+    with (shared / "first run.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # one worker makes it for all
+        if not (root / "exp/tiny/RESULTS").exists():
+            for name, text in TINY_RECIPE.items():
+                (root / "tiny" / name).parent.mkdir(parents=True, exist_ok=True)
+                (root / "tiny" / name).write_text(text)
+            run_recipe(root, "--nj", "2")
     return root

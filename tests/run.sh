@@ -4,4 +4,4 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 utils/setup.sh test
 . ./path.sh
-exec python -m pytest "$@"
+exec python -m pytest --numprocesses=2 --dist=loadfile "$@"

@@ -78,7 +78,8 @@ def quality(corpora: Path) -> Iterator[Table]:
         commands: dict[str, Command | None] = {"unprocessed": None, **enhancer_commands(corpora)}
         if len(pairs) > MOST_PEER_FILES:
             commands = {system: commands[system] for system in ("unprocessed", *OURS)}
-        scores = np.array([scores_of(system, name, partial(_measure, commands[system], pairs)) for system in commands])
+        audio = [path for pair in pairs for path in pair]
+        scores = np.array([scores_of(s, name, audio, partial(_measure, commands[s], pairs)) for s in commands])
         scores = scores[:, np.isfinite(scores[..., :2]).all(axis=(0, 2))]
         rows = [
             [system, *"{:.2f} {:.3f} {:.1f} {:.2f}".format(*mean).split()]

@@ -2,17 +2,19 @@
 
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 
 from hushmm.base import Array
 from hushmm.io.streams import open_output
+from hushmm.workflow.contents import Contents, digest_of
 from peer_enhancers import peers
 from timing import WORK, of_process
 
 Command = Callable[[Path, Path], list[object]]
+_CONTENTS = Contents({})
 OURS = {"hushmm": "default", "hushmm --model fast": "fast"}
 
 
@@ -48,11 +50,12 @@ def enhanced(command: Command | None, source: Path, folder: Path) -> Path:
     return folder
 
 
-def scores_of(system: str, task: str, measure: Callable[[], Array]) -> Array:
-    """The peers take an hour, so their scores are kept for the next run. hushmm's never are."""
-    path = WORK / "peer_scores" / task / f"{system}.npy"
+def scores_of(system: str, task: str, audio: Iterable[Path], measure: Callable[[], Array]) -> Array:
+    """The peers take an hour, so their scores are kept for the next run on the same audio. hushmm's never are."""
     if system.startswith("hushmm"):
         return measure()
+    digest = digest_of(map(_CONTENTS.of_word, map(str, audio)))
+    path = WORK / "peer_scores" / f"{task} {digest}" / f"{system}.npy"
     if not path.exists():
         scores = measure()
         with open_output(path) as stream:

@@ -101,6 +101,8 @@ def transcription(corpora: Path) -> Iterator[Table]:
     rows = [["enhancer", "whisper-base", "Kaldi tri3b, clean-trained"]]
     for name, command in commands.items():
         source = HERE / ("clean/wav" if name == "clean speech" else "noisy")
-        rates = scores_of(name, "whisper and Kaldi" if with_kaldi else "whisper", partial(measure, command, source))
+        rates = scores_of(
+            name, "whisper and Kaldi" if with_kaldi else "whisper", [source], partial(measure, command, source)
+        )
         rows.append([name, *(f"{rate:.1f}" for rate in rates)])
     yield Table(f"WER (%) of {sum(map(len, text.values()))} words, at {SNRS[0]} to {SNRS[-1]} dB", rows)
