@@ -70,8 +70,9 @@ if stage 0 "words" always; then # so a new lexicon or language model never needs
   step steps/check_data.py --lexicon="$lexicon" --arpa="$arpa" --known-speakers="$known_speakers" "$data/train" \
     "${test_sets[@]}" "$data/checked_$set"
   step steps/prepare_lang.py --lexicon="$lexicon" "$train/text" "$data/lang"
+  step steps/prepare_lang.py --lexicon="$train_lexicon" "$train/text" "$data/lang_train"
   if ((adapt_utterances)); then
-    step steps/prepare_lang.py --lexicon="$lexicon" "$data/${set}_adapt/text" "$data/lang_${set}_adapt"
+    step steps/prepare_lang.py --lexicon="$train_lexicon" "$data/${set}_adapt/text" "$data/lang_${set}_adapt"
   fi
 fi
 
@@ -95,7 +96,7 @@ if stage 2 "training"; then
   done
   for s in $recognisers; do
     step steps/train_gaussians.py --config "$conf/$s/make_features.conf" --config "$conf/$s/train_gaussians.conf" \
-      --lexicon="${lexicon:+$data/lang/lexiconp.txt}" --utt2spk="${training[$s]}/utt2spk" --jobs="$training_jobs" \
+      --lexicon="${lexicon:+$data/lang_train/lexiconp.txt}" --utt2spk="${training[$s]}/utt2spk" --jobs="$training_jobs" \
       "scp:$exp/$s/features/feats.scp" "${training[$s]}/text" "$exp/$s/gaussians"
   done
   for s in $networks; do

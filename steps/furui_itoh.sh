@@ -52,7 +52,8 @@ train_adapted_models() {
     step steps/select_utterances.py --per-speaker=1 --speakers="${option[$s/--field-sentences]}" "$train" "$data/$few"
     step steps/mix_noise.py --snr=17 --snr-spread=9 "$data/$few" "${field_training_noises[@]}" "$data/$noisy"
     features "$noisy"
-    [[ $targets == pmc ]] || adapted gaussians "$noisy" "target_$noisy" --lexicon="${lexicon:+$data/lang/lexiconp.txt}"
+    [[ $targets == pmc ]] ||
+      adapted gaussians "$noisy" "target_$noisy" --lexicon="${lexicon:+$data/lang_train/lexiconp.txt}"
     step steps/train_mapping.py --config "$conf/$s/train_mapping.conf" "$exp/$s/gaussians" \
       "${targets/adaptation/"$exp/$s/target_$noisy"}" "scp:$exp/$s/features_$noisy/feats.scp" "${mappings[$s]}"
     ;;

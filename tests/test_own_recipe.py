@@ -113,6 +113,11 @@ def test_a_new_word_retrains_nothing(exp, tmp_path):
     (root / "mine/lexiconp.txt").write_text(FILES["lexiconp.txt"] + f"TOO 0.01 {' '.join(SPELLINGS['two'])}\n")
     log = run_recipe(root, "--systems", "sa", "--stage", "3", name="mine").stderr
     assert "make_graph" in log and "train_" not in log and "adapt_model" not in log
+    (root / "mine/other.txt").write_text(FILES["lexiconp.txt"] + f"ONE 0.01 {' '.join(SPELLINGS['two'])}\n")
+    (root / "mine/recipe.yaml").write_text(
+        FILES["recipe.yaml"].replace("lexicon:", "lexicon: other.txt\ntrain_lexicon:")
+    )
+    assert "make_graph" in run_recipe(root, "--systems", "sa", "--stage=3", "--stop-stage=3", name="mine").stderr
 
 
 def test_a_faster_copy_is_a_shorter_utterance_of_a_new_speaker(exp):

@@ -20,7 +20,7 @@ begin() {
   [[ $cmd ]] || refuse "--cmd must not be empty"
   [[ $nj =~ ^[0-9]+$ ]] || refuse "--nj needs a whole number, not '$nj'"
   [[ ${force,,} =~ ^(true|false)$ ]] || refuse "--force needs true or false, not '$force'"
-  [[ $stage$stop_stage =~ ^0?[0-9]0?[0-9]$ && $((10#$stage)) -le $((10#$stop_stage)) ]] ||
+  [[ "$stage $stop_stage" =~ ^0?[0-9]\ 0?[0-9]$ && $((10#$stage)) -le $((10#$stop_stage)) ]] ||
     refuse "stages run from 0 to 9, and --stop-stage cannot precede --stage"
   utils/setup.sh
   . ./path.sh

@@ -35,6 +35,7 @@ class Recipe:
     noisy_test: dict[str, NoisySet] = field(default_factory=dict)
     noisy_dev: dict[str, NoisySet] = field(default_factory=dict)
     lexicon: str = ""
+    train_lexicon: str = ""  # by default the lexicon
     arpa: str = ""
     noises: tuple[str, ...] = ()
     seen_noises: tuple[str, ...] = ()  # those that recognisers may train on

@@ -202,11 +202,13 @@ def load_system(name: str, confs: Confs, recipe: Recipe) -> System:
         system.check()
     if system.adapts_to_speakers and not recipe.adapt_utterances:
         raise InputError(f"'{name}' needs 'adapt_utterances' in {recipe.folder}/recipe.yaml")
+    moot = {"--word-states"} if recipe.lexicon else {"--phone-states", "--num-leaves"}
+    moot |= {"--ngram-order"} if recipe.arpa else set()
     settings: list[Setting] = []
     for path in paths:
         settings += confs.read_file(path)
         used = system.used_options() | _resolved(name, settings, confs, recipe).used_options()
         for setting in settings:
-            if setting.place.startswith(f"{path}:") and flag(setting.name) not in used:
+            if setting.place.startswith(f"{path}:") and flag(setting.name) not in used - moot:
                 raise InputError(f"{setting.place}: {flag(setting.name)} has no effect on the system '{name}'")
     return system

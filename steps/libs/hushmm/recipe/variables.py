@@ -130,6 +130,7 @@ def shell_variables(run: Experiment) -> str:
         "adapt_utterances": recipe.adapt_utterances,
         "training_jobs": recipe.training_jobs,
         "lexicon": run.outside_file(recipe.lexicon),
+        "train_lexicon": run.outside_file(recipe.lexicon and (recipe.train_lexicon or recipe.lexicon)),
         "arpa": run.outside_file(recipe.arpa),
         "measures": tuple(measures()),
         "quality_files": run.report.quality_files,
