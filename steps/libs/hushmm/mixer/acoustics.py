@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from hushmm.base import Array
 from hushmm.features.mfcc import mel_scale
@@ -39,7 +39,7 @@ def unit_power(values: Array) -> Array:
 @lru_cache(maxsize=256)
 def _curve_points(rate: int, length: int) -> tuple[Array, Array]:
     """Frequencies evenly spaced in mel, and the one nearest to each bin."""
-    mels = mel_scale(fft.rfftfreq(length, 1 / rate))
+    mels = mel_scale(scipy.fft.rfftfreq(length, 1 / rate))
     hertz = 700 * np.expm1(np.linspace(0, mels[-1], _CURVE_POINTS) / 1127)
     return hertz, np.rint(mels / mels[-1] * (_CURVE_POINTS - 1)).astype(np.intp)
 
@@ -55,10 +55,10 @@ class Acoustics:
         self.hertz, self._point_of_bin = _curve_points(rate, length)
 
     def spectrum(self, samples: Array) -> Array:
-        return fft.rfft(samples, self.length)
+        return scipy.fft.rfft(samples, self.length)
 
     def waveform(self, spectrum: Array) -> Array:
-        return fft.irfft(spectrum, self.length)
+        return scipy.fft.irfft(spectrum, self.length)
 
     def response(self, curve: Array) -> Array:
         return gain_of(curve).take(self._point_of_bin)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from hushmm.base import Array
 from hushmm.mixer.acoustics import Acoustics, drift, log_uniform, unit_power
@@ -53,7 +53,7 @@ class Mixer:
         self._soundscape = Soundscape(conditions.sources, noises, crowd)
 
     def __call__(self, speech: Array, rng: np.random.Generator) -> Mixture:
-        scene = Acoustics(self._rate, fft.next_fast_len(len(speech), real=True), rng)
+        scene = Acoustics(self._rate, scipy.fft.next_fast_len(len(speech), real=True), rng)
         conditions = self._conditions
         channel, bandwidth = self._channel(scene)
         heard, target = self._speech(scene, speech, channel)

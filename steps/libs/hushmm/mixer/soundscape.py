@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from hushmm.base import Array
 from hushmm.mixer.acoustics import Acoustics, drift, log_uniform, unit_power, wander
@@ -60,13 +60,13 @@ class Soundscape:
     def _played(self, scene: Acoustics, sounds: Sequence[Array], count: int, speeds: tuple[float, float]) -> Array:
         """The sum of some sounds, played at another speed by cutting or padding their spectrum."""
         rng = scene.rng
-        length = fft.next_fast_len(int(scene.length * log_uniform(*speeds, rng)), real=True)
+        length = scipy.fft.next_fast_len(int(scene.length * log_uniform(*speeds, rng)), real=True)
         total = np.zeros(length, np.float32)
         spread = rng.uniform(0.1, 0.5)
         for index in rng.integers(len(sounds), size=count):
             part = excerpt(sounds[index], length, rng)
             total += unit_power(part)[:: rng.choice([1, 1, 1, -1])] * rng.lognormal(0, spread)
-        spectrum = fft.rfft(self._modulated(scene, total))
+        spectrum = scipy.fft.rfft(self._modulated(scene, total))
         bins = scene.length // 2 + 1
         return np.pad(spectrum[:bins], (0, max(bins - len(spectrum), 0)))
 
@@ -172,7 +172,9 @@ class Soundscape:
         for octave in rng.integers(0, 4, 2):
             orders = np.arange(1, rng.integers(3, 14) if octave < 3 else 4)
             partials = orders ** rng.uniform(-2, -0.5) * rng.lognormal(0, 0.7, len(orders))
-            cycle = fft.irfft(np.append(0, partials * np.exp(6j * rng.random(len(orders)))), _CYCLE_POINTS).astype("f")
+            cycle = scipy.fft.irfft(
+                np.append(0, partials * np.exp(6j * rng.random(len(orders)))), _CYCLE_POINTS
+            ).astype("f")
             period = beat * rng.choice([1, 2, 4])
             plucked = rng.random() < 0.7
             ages = np.arange(int(period * rng.uniform(0.8, 2)), dtype="f")

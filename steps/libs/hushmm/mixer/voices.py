@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from hushmm.base import Array
 from hushmm.mixer.acoustics import drift, log_uniform, unit_power, wander
@@ -21,7 +21,7 @@ def _cepstra(samples: Array) -> tuple[Array, Array]:
     """Each frame's minimum-phase cepstrum of the vocal tract, and the voiced share of its power."""
     power = power_of(stft(samples, _FRAMING))
     power += 1e-7 * power.mean() + 1e-20
-    cepstra = fft.irfft(np.log(power))[:, :_ENVELOPE_CEPSTRA]
+    cepstra = scipy.fft.irfft(np.log(power))[:, :_ENVELOPE_CEPSTRA]
     cepstra[:, 0] /= 2
     return cepstra, power[:, _FRAMING.frequencies < _VOICING_HERTZ].sum(axis=1) / power.sum(axis=1)
 
@@ -31,7 +31,7 @@ def _vowels(samples: Array, count: int, rng: np.random.Generator) -> Array:
     cepstra, voicing = _cepstra(samples)
     loudest = np.argsort(cepstra[:, 0] + 10 * voicing)[-len(cepstra) // 4 :]
     vowels = cepstra[rng.choice(loudest, count)]
-    vowels[:, 0] -= np.log(np.exp(2 * fft.rfft(vowels, _FRAMING.fft_size).real).mean(axis=1)) / 2
+    vowels[:, 0] -= np.log(np.exp(2 * scipy.fft.rfft(vowels, _FRAMING.fft_size).real).mean(axis=1)) / 2
     return vowels
 
 
@@ -46,7 +46,7 @@ def _synthesise(cepstra: Array, pitch: Array, voicing: Array, rng: np.random.Gen
     periodic = (voicing[:, None] / (1 + (_FRAMING.frequencies / onset) ** 3)).astype("f")
     source = stft(pulses, _FRAMING) * np.sqrt(periodic)
     source += stft(rng.standard_normal(length, np.float32), _FRAMING) * np.sqrt(1 - periodic)
-    return istft(source * np.exp(fft.rfft(cepstra.astype("f"), _FRAMING.fft_size)), _FRAMING, length)
+    return istft(source * np.exp(scipy.fft.rfft(cepstra.astype("f"), _FRAMING.fft_size)), _FRAMING, length)
 
 
 def _brightened(cepstra: Array, nepers: float) -> Array:

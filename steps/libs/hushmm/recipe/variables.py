@@ -1,5 +1,6 @@
 """The variables that run.sh takes from an experiment."""
 
+import os
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
@@ -74,8 +75,10 @@ def _sets(run: Experiment, with_visi: bool) -> Variables:
     corpus = {
         name: check_name("corpus", text[len(_LOCAL) :]) for name, text in origins.items() if text.startswith(_LOCAL)
     }
-    paths: dict[str, object] = {name: recipe.folder / Path(text).expanduser() for name, text in origins.items()}
-    paths |= {name: "" if own == _SYNTHETIC else Path(run.request.corpora, own) for name, own in corpus.items()}
+    paths: dict[str, object] = {
+        name: os.path.join(recipe.folder, os.path.expanduser(text)) for name, text in origins.items()
+    }
+    paths |= {name: "" if own == _SYNTHETIC else f"{Path(run.request.corpora)}/{own}" for name, own in corpus.items()}
     return {
         "local_sets": _names(corpus),
         "own_sets": _names(name for name in origins if name not in corpus),

@@ -1,5 +1,6 @@
 """A call of `step`: its command, what it reads, and the output that its last argument names."""
 
+import os
 import re
 import shlex
 from dataclasses import dataclass
@@ -63,8 +64,8 @@ class Call:
         return self.command[1:-1] if self.outputs else self.command[1:]
 
     @cached_property
-    def mentioned(self) -> list[Path]:
+    def mentioned(self) -> list[str]:
         """Whatever in the arguments could be a path, also inside a pipe."""
         values = [split_specifier(split_option(word)[1])[1] for word in self.arguments]
         words = [word for value in values for word in (value.split() if value.endswith("|") else [value])]
-        return [Path(split_specifier(word)[1]) for word in words if "/" in word or "." in word]
+        return [os.path.normpath(split_specifier(word)[1]) for word in words if "/" in word or "." in word]

@@ -9,13 +9,13 @@ from pathlib import Path
 from hushmm.base import InputError
 from hushmm.io.conf import read_conf
 from hushmm.io.ownership import named_paths
-from hushmm.io.streams import fields, open_input, read_lines
+from hushmm.io.streams import decode, open_input
 from hushmm.workflow.stamps import own_files
 
 # These read nothing but the files that their arguments name.
 _PLAIN_PROGRAMS = {"cat", "ffmpeg", "flac", "gunzip", "lame", "mpg123", "oggdec", "opusdec", "sox", "sph2pipe", "zcat"}
 _HIDES_FILES = re.compile(r"[;&`{]|\$\(|<\(|concat|\.(m3u|pls)\b")
-_POSITION = re.compile(r"(.*?)((?::\d+)?(?:\[[\d:,]+\])?)")  # of an entry in an archive
+_POSITION = re.compile(r"(:\d+|\[[\d:,]+\])+$")  # of an entry in an archive
 
 
 def digest_of(parts: Iterable[object]) -> str:
@@ -65,7 +65,8 @@ class Contents:
     def _of_file(self, path: str) -> str:
         try:
             if path.endswith(".scp"):
-                return digest_of(sorted(self._of_entry(line) for _, line in read_lines(Path(path))))
+                lines = filter(str.strip, decode(Path(path).read_bytes()).splitlines())
+                return digest_of(sorted(map(self._of_entry, lines)))
             if path.endswith(".conf"):
                 return digest_of((name, self._of_value(text or "")) for name, text, _ in read_conf(Path(path)))
         except InputError:  # the step itself will say what is wrong, or has a syntax of its own
@@ -79,10 +80,13 @@ class Contents:
         files = sorted(filter(os.path.isfile, named_paths(f"{value} |"))) if "." in value or "/" in value else []
         return [value, *map(self.of_bytes, files)]
 
-    def _of_entry(self, line: str) -> tuple[str, ...]:
-        key, entry = (*fields(line, 1), "")[:2]
-        path, position = _POSITION.fullmatch(entry).groups()  # type: ignore[union-attr]
-        return key, self.of_word(path), position
+    def _of_entry(self, line: str) -> str:
+        key, *entry = line.split(None, 1)
+        path = "".join(entry).strip()
+        position = ""
+        if path[-1:] in "]0123456789" and (found := _POSITION.search(path, max(len(path) - 60, 0))):
+            path, position = path[: found.start()], found[0]
+        return f"{key} {self.of_word(path)}{position}"
 
     def _of_pipe(self, pipe: str) -> str:
         """If its text does not tell what a command reads, it is run, and counts by what it prints."""

@@ -55,16 +55,16 @@ class Keys:
             self._scripts[script] = digest_of([self.contents.of_bytes(path), modules])
         return self._scripts[script]
 
-    def download_name(self, path: Path) -> str:
+    def download_name(self, path: str) -> str:
         """Its name among the downloads, if that is where it lies."""
-        is_inside = self._downloads and self._downloads in path.parents
-        return str(path.relative_to(self._downloads)) if self._downloads and is_inside else ""
+        folder = f"{self._downloads}/"
+        return path.removeprefix(folder) if self._downloads and path.startswith(folder) else ""
 
     def _of_argument(self, word: str) -> tuple[str, ...]:
         option, value = split_option(word)
         kind, name = split_specifier(value)
         digest = self.contents.of_word(name)
-        if download := self.download_name(Path(name)):
+        if download := self.download_name(name):
             if os.path.exists(name):
                 self._memory["downloads"][download] = digest
             digest = self._memory["downloads"].get(download, digest)

@@ -42,11 +42,11 @@ class Stage:
         """A call that names none still needs a place for its stamp."""
         return call.outputs or [self._exp / "jobs" / f"{Path(call.script).stem}_{digest_of(call.command)[:8]}"]
 
-    def _writers(self, calls: list[Call]) -> dict[Path, Call]:
+    def _writers(self, calls: list[Call]) -> dict[str, Call]:
         """No two calls of a run may have one output. Most likely, one of them ends in an input."""
         record = self._exp / "jobs/outputs.json"
         claims = json.loads(record.read_bytes()) if record.exists() else {}
-        writers = {output: call for call in calls for output in self._outputs(call)}
+        writers = {os.path.normpath(output): call for call in calls for output in self._outputs(call)}
         for call in calls:
             for output in self._outputs(call):
                 if (other := claims.setdefault(os.path.abspath(output), str(call))) != str(call):
@@ -60,8 +60,10 @@ class Stage:
         """Batches of one script's calls, each after those that make its inputs."""
         writers = self._writers(calls)
 
-        def writer_of(path: Path) -> Call | None:
-            return next((writers[place] for place in (path, *path.parents) if place in writers), None)
+        def writer_of(path: str) -> Call | None:
+            while path and path not in writers:
+                path = path.rpartition("/")[0]
+            return writers.get(path)
 
         needs = {call: set(map(writer_of, call.mentioned)) - {call} for call in calls}
         while needs:
@@ -87,10 +89,12 @@ class Stage:
         for output in outputs:
             if (stamp := read_stamp(output))["location"] != str(output.absolute()):
                 settle(output, stamp)
+                self._keys.contents.forget_recent()
         self._keys.outputs[key] = str(outputs[0].absolute())
         return True
 
-    def _remove_summaries(self) -> None:
+    def _before_writing(self) -> None:
+        self._keys.contents.forget_recent()
         for path in self._summaries:
             path.unlink(missing_ok=True)
 
@@ -101,16 +105,16 @@ class Stage:
             return False
         if not (source.is_dir() and is_made_by(source, key)):
             return False
-        self._remove_summaries()
+        self._before_writing()
         clone(source, call.outputs[0])
         return True
 
     def _download(self, calls: list[Call]) -> None:
         missing = {path: self._keys.download_name(path) for call in calls for path in call.mentioned}
-        missing = {path: name for path, name in missing.items() if name and not path.exists()}
+        missing = {path: name for path, name in missing.items() if name and not os.path.exists(path)}
         if missing and not self._options.check and subprocess.run([*self._fetch, *missing.values()]).returncode:
             sys.exit(1)
-        if absent := [path for path in missing if not path.exists()]:
+        if absent := [path for path in missing if not os.path.exists(path)]:
             advice = f"; it is needed from stage {self._options.stage}" if self._options.check else ""
             raise InputError(f"{absent[0]} does not exist{advice}")
 
@@ -132,6 +136,7 @@ class Stage:
         command += [f"{self._exp}/log/{name}.JOB.log", "utils/run_calls.py", f"{self._exp}/jobs/{name}.JOB.json"]
         if subprocess.run(command, close_fds=False).returncode:  # the jobs inherit run.sh's lock
             sys.exit(1)
+        self._keys.contents.forget_recent()
         for key, call in calls.items():
             if not is_made_by(output := self._outputs(call)[0], key):
                 raise InputError(f"the jobs of {self._options.cmd} ended without making {output}")
@@ -139,7 +144,6 @@ class Stage:
             self._made_now.add(key)
 
     def _bring_up_to_date(self, batch: list[Call]) -> None:
-        self._keys.contents.forget_recent()
         keys = {call: self._keys(call) for call in batch}
         stale = [call for call in batch if not self._is_current(call, keys[call])]
         while stale := [call for call in stale if not self._is_shared(call, keys[call])]:
@@ -148,7 +152,7 @@ class Stage:
                 output = self._outputs(stale[0])[0]
                 state = "out of date" if "key" in read_stamp(output) else "missing"
                 raise InputError(f"{output} is {state}; start from --stage {self._options.stage}")
-            self._remove_summaries()
+            self._before_writing()
             for call in stale:
                 require_ours(self._outputs(call)[0])
             keys = {call: self._keys(call) for call in stale}  # a download changes them
