@@ -90,7 +90,7 @@ def main(corpora: Annotated[Path, "folder of corpora"], out: Annotated[Path, "fo
         if is_open and kind not in (LAUGHTER, BREATH, *AMBIGUOUS):
             noise.append(path)
         elif is_open and kind == LAUGHTER and not path.name.startswith(HELD_OUT_FOLD):
-            speech += [path] * 5
+            speech += [path] * 12
         elif is_open and kind == BREATH and dynamic_range(path) > 25:
             speech.append(path)
     noise += [path for name in AMBIENCES for path in files_of(corpora / name) if path.stem not in SHARE_ALIKE]

@@ -3,7 +3,7 @@ kind: Denoiser
 checksum: 2732750089
 design: {phase: true, positions: 32, outer_blocks: 2, outer_width: 64, inner_blocks: 8,
   inner_width: 112, squeezed_width: 16, wide_units: 256}
-network: {file: network.onnx, checksum: 4273984865}
+network: {file: network.onnx, checksum: 1916282931}
 speech:
   transitions:
     matrix: speech/transitions
