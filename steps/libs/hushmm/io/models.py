@@ -91,11 +91,11 @@ def read_description(folder: Path, hint: str = "") -> dict[str, Any]:
     path = folder / "model.yaml"
     if not path.is_file():
         raise InputError(f"{folder} is not a model folder: it has no model.yaml{hint}")
+    if not path.read_bytes().endswith(b"\n"):
+        raise InputError(f"{path}: the last line has no end; was the file cut short?")
     content = read_yaml(path)
     if (version := content.get("format_version")) not in range(1, FORMAT_VERSION + 1):
         raise InputError(f"{path}: format_version is {version}, but this release reads 1 to {FORMAT_VERSION}")
-    if not path.read_bytes().endswith(b"\n"):
-        raise InputError(f"{path}: the last line has no end; was the file cut short?")
     return content
 
 
