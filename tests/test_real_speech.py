@@ -20,7 +20,9 @@ def corpora():
 
 def test_enhancement_beats_the_baseline_on_fsdd(corpora, tmp_path):
     shutil.copytree(ROOT / "recipes/fsdd", tmp_path / "fsdd")
-    (tmp_path / "fsdd/conf/robust.conf").write_text("--steps=500\n")
+    (tmp_path / "fsdd/conf/robust.conf").write_text("--steps=400\n--width=96\n")
+    (tmp_path / "fsdd/conf/recogniser.conf").write_text("--num-gaussians=2\n")
+    (tmp_path / "fsdd/conf/speech_hmm.conf").write_text("--num-gaussians=2\n")
     (tmp_path / "fsdd/conf/cleaned.conf").write_text("--include=plain.conf\n--enhancer=builtin\n")
     systems = "baseline linear_vdsd linear_visi vts robust plain cleaned"
     run_recipe(tmp_path, "--noises", "m109", "--snrs", "6", "--systems", systems, name="fsdd")

@@ -1,7 +1,6 @@
 """`step`, apart from any speech."""
 
 import os
-import sys
 
 import pytest
 
@@ -85,8 +84,9 @@ def test_audio_replaced_behind_a_pipe_is_noticed(stage, tmp_path, pipe):
 
 def test_only_the_code_that_a_script_reaches_counts(stage, tmp_path):
     (tmp_path / "copy.py").write_text(f"from helper import used\nused()\n{COPY}")
+    (tmp_path / "helper.txt").touch()
     helper = "LIMIT = 1\ndef used(): return LIMIT\ndef unused(): return 2\n"
-    call = (tmp_path / "copy.py", sys.argv[0], tmp_path / "out.txt")
+    call = (tmp_path / "copy.py", tmp_path / "helper.txt", tmp_path / "out.txt")
     for edit, scripts in ((("", ""), ["copy.py"]), (("2", "3  # new"), []), (("1", "4"), ["copy.py"])):
         (tmp_path / "helper.py").write_text(helper.replace(*edit))
         assert stage(call) == scripts

@@ -13,15 +13,19 @@ check_version() {
 }
 
 wanted="$PWD $(cksum <pyproject.toml)" # a moved checkout needs its scripts installed again
+missing=()
 for extra in recipes "$@"; do
   done_file=.venv/installed-$extra
-  [[ -f $done_file && $(<"$done_file") == "$wanted" ]] && continue
-  if ! .venv/bin/python -c 'import sys, pip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-    check_version "${PYTHON:-python3}"
-    "${PYTHON:-python3}" -m venv --clear .venv
-  fi
-  echo "Installing hushmm[$extra] into .venv" >&2
-  .venv/bin/python -m pip install --quiet --editable ".[$extra]" >&2
-  .venv/bin/python -m compileall -q steps/libs # an editable install has no bytecode
-  echo "$wanted" >"$done_file"
+  [[ -f $done_file && $(<"$done_file") == "$wanted" ]] || missing+=("$extra")
 done
+((${#missing[@]})) || exit 0
+if ! .venv/bin/python -c 'import sys, pip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+  check_version "${PYTHON:-python3}"
+  "${PYTHON:-python3}" -m venv --clear .venv
+  missing=(recipes "$@")
+fi
+extras=$(IFS=,; echo "${missing[*]}")
+echo "Installing hushmm[$extras] into .venv" >&2
+.venv/bin/python -m pip install --quiet --editable ".[$extras]" >&2
+.venv/bin/python -m compileall -q steps/libs # an editable install has no bytecode
+for extra in "${missing[@]}"; do echo "$wanted" >".venv/installed-$extra"; done
