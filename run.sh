@@ -5,7 +5,7 @@
 # shellcheck disable=SC2034,SC2154
 set -euo pipefail
 
-recipe=demo          # demo, fsdd, an4, or a folder with a recipe.yaml
+recipe=demo          # demo, fsdd, an4, librispeech, or a folder with a recipe.yaml
 stage=0              # first stage to run
 stop_stage=9         # last stage to run
 nj=0                 # most jobs for one step; 0 is the number of cores
@@ -31,12 +31,19 @@ declare -A network=()
 
 if stage 0 "data and noise conditions"; then
   for name in $local_sets; do
-    step "local/prepare_${corpus[$name]}.py" --sample-frequency="$rate" ${origin[$name]:+"${origin[$name]}"} \
+    step "local/prepare_${corpus[$name],,}.py" --sample-frequency="$rate" ${origin[$name]:+"${origin[$name]}"} \
       "${name%_all}" "$data/$name"
   done
   for name in $own_sets; do
     step steps/import_data.py --sample-frequency="$rate" "${origin[$name]}" "$data/$name"
   done
+  if [[ $language ]]; then
+    step local/prepare_language.py "$corpora"/{LibriSpeech,books,cmudict} "$language"
+  fi
+  if [[ $everyday_noise ]]; then
+    step local/prepare_everyday_noise.py --sample-frequency="$rate" \
+      "$corpora"/{esc50,blanket,ambientsounds,keyboards} "$everyday_noise"
+  fi
   if ((${#speeds[@]})); then
     step steps/perturb_speed.py "$data/train" "${speeds[@]}" "$train"
   fi

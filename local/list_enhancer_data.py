@@ -79,22 +79,26 @@ def esc50_clips(corpora: Path) -> Iterator[tuple[Path, int, bool]]:
         yield path, int(number), licences.get(name) in ("CC0", "CC-BY")
 
 
+def everyday_noises(corpora: Path) -> list[Path]:
+    voices = (LAUGHTER, BREATH, *AMBIGUOUS)
+    clips = [path for path, kind, is_open in esc50_clips(corpora) if is_open and kind not in voices]
+    ambiences = [path for name in AMBIENCES for path in files_of(corpora / name) if path.stem not in SHARE_ALIKE]
+    typing = [path for path in files_of(corpora / "keyboards") if path.suffix == ".ogg"]  # the others are single keys
+    return clips + ambiences + typing
+
+
 def main(corpora: Annotated[Path, "folder of corpora"], out: Annotated[Path, "folder to write"]) -> None:
     speech: list[Path] = []
-    noise: list[Path] = []
+    noise = everyday_noises(corpora)
     for name, corpus in SPEECH.items():
         clean = [str(path) for path in files_of(corpora / name) if dynamic_range(path) >= corpus.min_range_db]
         speech += map(Path, evenly_spaced(clean, corpus.most_files) * corpus.repeats)
         log(f"{name}: {min(len(clean), corpus.most_files)} files")
     for path, kind, is_open in esc50_clips(corpora):
-        if is_open and kind not in (LAUGHTER, BREATH, *AMBIGUOUS):
-            noise.append(path)
-        elif is_open and kind == LAUGHTER and not path.name.startswith(HELD_OUT_FOLD):
+        if is_open and kind == LAUGHTER and not path.name.startswith(HELD_OUT_FOLD):
             speech += [path] * 12
         elif is_open and kind == BREATH and dynamic_range(path) > 25:
             speech.append(path)
-    noise += [path for name in AMBIENCES for path in files_of(corpora / name) if path.stem not in SHARE_ALIKE]
-    noise += [path for path in files_of(corpora / "keyboards") if path.suffix == ".ogg"]  # the others are single keys
     for name, paths in (("speech", speech), ("noise", noise)):
         lines = (f"{number:05d} {path.absolute()}\n" for number, path in enumerate(paths))
         write_text(out / f"{name}.scp", "".join(lines))

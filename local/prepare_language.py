@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Make the sentence protocol's lexicon.txt and trigram.arpa, from books, the training transcripts and CMUdict.
 
-Example: local/prepare_language.py downloads data/librispeech/language
+Example: local/prepare_language.py downloads/{LibriSpeech,books,cmudict} data/librispeech/language
 """
 
 import re
@@ -35,6 +35,13 @@ def sentences_of(page: Path) -> Iterator[list[str]]:
                 yield words
 
 
+def book_sentences(books: Path) -> Iterator[list[str]]:
+    pages = [page for page in sorted(books.glob("*/*.xhtml")) if page.stem not in PUBLISHERS_PAGES]
+    if not pages:
+        raise InputError(f"{books} holds no books")
+    return (sentence for page in pages for sentence in sentences_of(page))
+
+
 def read_cmudict(path: Path) -> dict[str, list[str]]:
     """Each word's pronunciations, without stress marks."""
     lexicon: dict[str, dict[str, None]] = {}
@@ -44,13 +51,16 @@ def read_cmudict(path: Path) -> dict[str, list[str]]:
     return {word: list(ways) for word, ways in lexicon.items()}
 
 
-def main(corpora: Annotated[Path, "folder of corpora"], out: Annotated[Path, "folder to write"]) -> None:
-    pages = [page for page in sorted(corpora.glob("books/*/*.xhtml")) if page.stem not in PUBLISHERS_PAGES]
-    if not pages:
-        raise InputError(f"{corpora / 'books'} holds no books")
-    spoken = [text.split() for speaker in speakers_of(corpora, "train") for text in transcripts_of(speaker).values()]
-    sentences = [*spoken, *(sentence for page in pages for sentence in sentences_of(page))]
-    lexicon = read_cmudict(corpora / "cmudict/cmudict.dict")
+def main(
+    librispeech: Annotated[Path, "folder that holds train-clean-5"],
+    books: Annotated[Path, "folder of books, each a folder of XHTML pages"],
+    cmudict: Annotated[Path, "folder that holds cmudict.dict"],
+    out: Annotated[Path, "folder to write"],
+) -> None:
+    speakers = speakers_of(librispeech, "train")
+    spoken = [text.split() for speaker in speakers for text in transcripts_of(speaker).values()]
+    sentences = [*spoken, *book_sentences(books)]
+    lexicon = read_cmudict(cmudict / "cmudict.dict")
     counts = Counter(word for words in sentences for word in words)
     vocabulary = sorted(counts.keys() & lexicon.keys(), key=lambda word: (-counts[word], word))[:VOCABULARY_SIZE]
     write_text(out / "lexicon.txt", "".join(f"{word} {way}\n" for word in sorted(vocabulary) for way in lexicon[word]))

@@ -2,7 +2,7 @@
 """Make one set of the sentence protocol from LibriSpeech.
 
 train is train-clean-5. dev-clean's speakers, by number, go in turn to dev (5 sentences each) and test (10 each).
-Example: local/prepare_librispeech.py downloads dev data/librispeech/dev
+Example: local/prepare_librispeech.py downloads/LibriSpeech dev data/librispeech/dev
 """
 
 from pathlib import Path
@@ -20,10 +20,10 @@ from hushmm.signal.resampling import resample
 SENTENCES_A_SPEAKER = {"train": 10_000, "dev": 5, "test": 10}
 
 
-def speakers_of(corpora: Path, part: str) -> list[Path]:
+def speakers_of(corpus: Path, part: str) -> list[Path]:
     if part not in SENTENCES_A_SPEAKER:
         raise unknown_name("set", part, SENTENCES_A_SPEAKER)
-    folder = corpora / "LibriSpeech" / ("train-clean-5" if part == "train" else "dev-clean")
+    folder = corpus / ("train-clean-5" if part == "train" else "dev-clean")
     speakers = sorted((path for path in folder.iterdir() if path.name.isdigit()), key=lambda path: int(path.name))
     return speakers if part == "train" else speakers[part == "test" :: 2]
 
@@ -33,7 +33,7 @@ def transcripts_of(speaker: Path) -> dict[str, str]:
 
 
 def main(
-    corpora: Annotated[Path, "folder that holds LibriSpeech/"],
+    corpus: Annotated[Path, "folder that holds train-clean-5 and dev-clean"],
     part: Annotated[str, "train, dev or test"],
     out: Annotated[Path, "data directory to write"],
     *,
@@ -41,7 +41,7 @@ def main(
 ) -> None:
     labels: Tables = {"text": {}, "utt2spk": {}}
     with write_utterances(out, labels) as write:
-        for speaker in speakers_of(corpora, part):
+        for speaker in speakers_of(corpus, part):
             transcripts = transcripts_of(speaker)
             for key in evenly_spaced(sorted(transcripts), SENTENCES_A_SPEAKER[part]):
                 samples = resample(*read_audio(speaker / key.split("-")[1] / f"{key}.flac"), sample_frequency)

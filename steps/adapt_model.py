@@ -8,7 +8,6 @@ Example: steps/adapt_model.py --methods=mllr --utt2spk=data/adapt/utt2spk exp/si
 from dataclasses import replace
 from typing import Annotated
 
-from hushmm.acoustic.tree import pdf_chains
 from hushmm.base import InputError, log
 from hushmm.cli.command import ModelIn, ModelOut, Rspecifier, Text, Utt2Spk, run_step, speakers_of
 from hushmm.compensation.adaptation import AdaptationOptions
@@ -35,11 +34,11 @@ def main(
 ) -> None:
     model = load_recogniser(start)
     spoken = spoken_words(read_transcripts(text), load_lexicon(start, lexicon))
-    chains = pdf_chains(in_phones_of(model.tree, spoken.lexicon)[0], model.tree)
+    sayable = in_phones_of(model.tree, spoken.lexicon)[0]
     statics, originals = (Spool(read_features(t, model.features.num_statics) if t else ()) for t in (features, clean))
     speakers = speakers_of(utt2spk) or {key: key for key in statics}
     heard, unmixed = (
-        Spool(speakers_features(s, speakers, model.features, model.delta_order)) if s else s
+        Spool(speakers_features(s, speakers, model.features, model.delta_order, model.projection)) if s else s
         for s in (statics, originals)
     )
     means = {}
@@ -50,12 +49,11 @@ def main(
                 raise InputError(f"{text} has no transcript for '{key}'")
             if clean and len(unmixed.get(key, ())) != len(heard[key]):
                 raise InputError(f"{clean} has no utterance '{key}' of {len(heard[key])} frames")
-            if unsayable := set(spoken.transcripts[key]) - chains.keys():
+            if unsayable := set(spoken.transcripts[key]) - sayable.keys():
                 log(f"WARNING: {text}: {key} is not adapted on, since the model cannot say '{min(unsayable)}'")
             else:
                 sentences[key] = Labelled(heard[key], spoken.transcripts[key], unmixed.get(key))
-        hmms = model.hmms_of(speaker)
-        mixtures = adapt(hmms, model.classes, chains, sentences, options) if sentences else hmms.mixtures
+        mixtures = adapt(model, speaker, sayable, sentences, options) if sentences else model.hmms_of(speaker).mixtures
         means[speaker] = mixtures.means.astype("f")
     save_model(adapted, replace(model, adapted=means))
 

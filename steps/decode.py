@@ -10,7 +10,18 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from hushmm.base import InputError, blame
-from hushmm.cli.command import Ctm, ModelIn, Overrides, TableOut, Utt2Spk, Utterances, by_product, run_step, speakers_of
+from hushmm.cli.command import (
+    Ctm,
+    Lattices,
+    ModelIn,
+    Overrides,
+    TableOut,
+    Utt2Spk,
+    Utterances,
+    by_product,
+    run_step,
+    speakers_of,
+)
 from hushmm.cli.recognize import transcribe
 from hushmm.io.loading import make_transcriber
 from hushmm.io.models import load_model
@@ -36,6 +47,7 @@ def main(
     silence: Annotated[str, "rspecifier of those features' silence posteriors, for the first paper's rule."] = "",
     utt2spk: Utt2Spk = "",
     ctm: Ctm = "",
+    lattices: Lattices = "",
 ) -> None:
     parts: dict[str, Any] = {}
     if adapted:
@@ -51,9 +63,10 @@ def main(
     if not from_features:
         if silence:
             raise InputError("--silence needs --from-features")
-        return transcribe(
-            transcriber, source, words, ctm or ("" if is_specifier(out) else f"{out}/words.ctm"), utt2spk=utt2spk
-        )
+        ctm = ctm or ("" if is_specifier(out) else f"{out}/words.ctm")
+        return transcribe(transcriber, source, words, ctm, utt2spk=utt2spk, lattices=lattices)
+    if lattices:
+        raise InputError("--lattices needs audio, not features")
     statics = Spool(read_features(source, transcriber.model.features.num_statics))
     silences = dict(read_table(silence, VECTOR)) if silence else {}
     if silence and (missing := statics.keys() - silences.keys()):

@@ -39,7 +39,7 @@ def main(
     else:
         raise InputError("--ngram-order needs --text")
     with blame(arpa or lexicon or gaussians):
-        save_graph(graph, build_graph(model.tree, words, grammar, log), words)
+        save_graph(graph, build_graph(model, words, grammar, log), words)
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ def main(
         with spread(jobs, model, full.only(keys), spoken.transcripts) as passes:
             yield passes or Shard(full.only(keys), spoken.transcripts)
 
-    corpus = (full, by_speaker(full, speakers), spoken.lexicon, not lexicon, passes_over)
+    corpus = (full, spoken.transcripts, by_speaker(full, speakers), spoken.lexicon, not lexicon, passes_over)
     trained, alignments = train_recogniser(*corpus, front_end, options, grouping, log)
     if front_end.normalisation == "sentence":
         profiles = [noise_profile(matrix, options.delta_order) for matrix in statics.values()]

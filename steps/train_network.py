@@ -2,15 +2,18 @@
 """Train a recogniser's network on fresh mixtures of clean speech and noise: one that scores its states, or maps them.
 
 It always hears generated noise and babble too, so the noises may be left out.
+After a kill, the same command goes on from where the network that scores states had got to.
 Example: steps/train_network.py exp/gaussians data/train scp:exp/gaussians/ali.scp noise.wav exp/network
 """
 
+from itertools import chain
 from typing import Annotated
 
 from hushmm.acoustic.state_network import StateNetworkOptions, train_state_network
 from hushmm.base import log
 from hushmm.cli.command import ModelIn, ModelOut, Noises, Rspecifier, Utterances, run_step
 from hushmm.compensation.shared_mapping import SharedMappingOptions, train_shared_mapping
+from hushmm.io.checkpoints import CheckpointFile
 from hushmm.io.models import save_model
 from hushmm.io.recognisers import load_recogniser
 from hushmm.io.utterances import read_training_audio
@@ -39,7 +42,11 @@ def main(
         trained = train_shared_mapping(model.hmms.mixtures, model.features, *material, mapping_options, log)
         save_model(network, NoiseMappings(model.features, True, {EVERYONE: trained}))
     else:
-        save_model(network, train_state_network(*material, framing, model.tree.num_pdfs, options, training, log))
+        task = framing, model.tree.num_pdfs, options, training
+        speech, labels, sounds = material
+        checkpoint = CheckpointFile(network, task, chain(speech.values(), labels.values(), sounds))
+        save_model(network, train_state_network(speech, labels, sounds, *task, log, checkpoint))
+        checkpoint.remove()
 
 
 if __name__ == "__main__":

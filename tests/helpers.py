@@ -80,3 +80,8 @@ def speech(rate, words=5, seed=0):
 
 def hiss(length, decibels, seed=1):
     return (10 ** (decibels / 20) * np.random.default_rng(seed).standard_normal(length)).astype("f")
+
+
+def log_prob(grammar, history, word):
+    numbers = [grammar.words.index(each) for each in (*history, word)]
+    return grammar.log_probs(np.array([numbers]))[0]

@@ -5,11 +5,13 @@ import shutil
 import numpy as np
 import pytest
 
-from helpers import ROOT, need, run
+from digit_strings import DIGITS
+from helpers import ROOT, hushmm, need, run
 from hushmm.io.datadir import read_transcripts
 from hushmm.io.kaldi_model import read_kaldi_model
 from hushmm.io.objects import INT_VECTOR, MATRIX, POSTERIOR, VECTOR, WORDS
 from hushmm.io.recognisers import load_recogniser
+from hushmm.io.streams import read_mapping
 from hushmm.io.tables import read_table, write_entries
 from hushmm.recognition.scoring import count_errors, error_rate
 from kaldi_peer import KaldiDigits, kaldi
@@ -101,23 +103,47 @@ def test_exported_models_give_kaldi_the_same_likelihoods(tiny, tmp_path):
         theirs = dict(read_table(f"ark:gmm-compute-likes {tmp_path}/{name} ark:{tmp_path}/feats ark:- |", MATRIX))[key]
         np.testing.assert_allclose(mixtures.log_likelihoods(features.astype(float)), theirs, rtol=1e-4, atol=0.01)
 
-    # The tree and the topology fit: Kaldi aligns the transcript with them.
-    numbers = {
-        line.split()[0].rpartition("_")[0]: line.split()[1]
-        for line in (tmp_path / "phones.txt").read_text().splitlines()
-    }
-    phones = [numbers[word] for word in read_transcripts(tiny / "data/tiny/test/text")[key]]
-    kaldi(
-        "fstcompile | fstarcsort --sort_type=olabel > L.fst",
-        tmp_path,
-        "0 0 1 0\n" + "".join(f"0 0 {n} {n}\n" for n in range(2, 12)) + "0\n",
-    )
-    kaldi("compile-train-graphs tree noisy.mdl L.fst ark:- ark:graphs", tmp_path, f"{key} {' '.join(phones)}\n")
-    aligned = kaldi(
-        "gmm-align-compiled --beam=500 noisy.mdl ark:graphs ark:feats ark:- | ali-to-phones noisy.mdl ark:- ark,t:-",
-        tmp_path,
-    )
-    assert [phone for phone in aligned.split()[1:] if phone != "1"] == phones
+    decoding = "gmm-latgen-faster --config=decode.conf noisy.mdl HCLG.fst ark:feats ark:/dev/null ark,t:-"
+    heard = in_words(kaldi(decoding, tmp_path), tmp_path)
+    assert error_rate(count_errors(read_transcripts(tiny / "data/tiny/test/text"), heard)) < 5
+    assert f"num-pdfs {len(clean.weights)}" in kaldi("tree-info tree", tmp_path)
+
+
+def in_words(numbered, folder):
+    words = {number: word for word, number in read_mapping(folder / "words.txt").items()}
+    return {key: [words[number] for number in numbers] for key, *numbers in map(str.split, numbered.splitlines())}
+
+
+def test_kaldi_finds_our_best_sentences_in_our_lattices(tiny, tmp_path):
+    options = "--acoustic-scale=0.02", "--nbest=3", f"--lattices={tmp_path}"
+    printed = hushmm("recognize", "--model", tiny / "exp/tiny/vts", *options, tiny / "data/tiny/test_car_6").stdout
+    ours = {key: words for key, *words in map(str.split, printed.splitlines())}
+    assert any(key.endswith("-3") for key in ours)
+    best = "lattice-copy ark:lat.ark ark:- | lattice-best-path --acoustic-scale=0.02 ark:- ark,t:-"
+    assert in_words(kaldi(best, tmp_path), tmp_path) == {key[:-2]: ours[key] for key in ours if key.endswith("-1")}
+    several = "lattice-determinize --acoustic-scale=0.02 --beam=50 ark:lat.ark ark:- |"
+    several += "lattice-to-nbest --acoustic-scale=0.02 --n=3 ark:- ark:- | nbest-to-linear ark:- ark:/dev/null ark,t:-"
+    assert in_words(kaldi(several, tmp_path), tmp_path) == ours
+
+
+def test_kaldi_decodes_with_exported_cross_word_triphones_on_projected_features(tiny, tmp_path):
+    data, features = tiny / "data/tiny", ("--sample-frequency=8000", "--dither=0", "--normalisation=speaker")
+    (tmp_path / "lexicon").write_text("".join(f"{word} {' '.join(word.upper())}\n" for word in DIGITS))
+    words, ours = f"--lexicon={tmp_path}/lexicon", tmp_path / "ours"
+    run("steps/make_features.py", *features, data / "train", tmp_path)
+    options = "--cross-word=true", "--lda-dim=20", "--num-gaussians=2", f"--utt2spk={data}/train/utt2spk"
+    run("steps/train_gaussians.py", *features, *options, words, f"scp:{tmp_path}/feats.scp", data / "train/text", ours)
+    run("steps/make_graph.py", words, ours, ours / "graph")
+    run("steps/export_kaldi_model.py", ours, tmp_path)
+    kaldi(f"compute-mfcc-feats --config=mfcc.conf 'scp:{data}/test/wav.scp' ark,scp:raw,raw.scp", tmp_path)
+    kaldi(f"compute-cmvn-stats '--spk2utt=ark:{data}/test/spk2utt' scp:raw.scp ark:cmvn", tmp_path)
+    decoding = f"apply-cmvn $(cat cmvn_opts) '--utt2spk=ark:{data}/test/utt2spk' ark:cmvn scp:raw.scp ark:- |"
+    decoding += "splice-feats $(cat splice_opts) ark:- ark:- | transform-feats final.mat ark:- ark:- |"
+    decoding += "gmm-latgen-faster --config=decode.conf final.mdl HCLG.fst ark:- ark:/dev/null ark,t:-"
+    printed = hushmm("recognize", "--model", ours, data / "test").stdout
+    heard = {key: words for key, *words in map(str.split, printed.splitlines())}
+    assert in_words(kaldi(decoding, tmp_path), tmp_path) == heard
+    assert error_rate(count_errors(read_transcripts(data / "test/text"), heard)) < 20
 
 
 def test_kaldi_decodes_noise_far_better_with_its_model_compensated(tiny, tmp_path):

@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 
+from helpers import log_prob
 from hushmm.graph import kneser_ney
 from hushmm.graph.kneser_ney import estimate_kneser_ney
 from hushmm.graph.language_model import BEGIN, END
@@ -33,11 +34,11 @@ def test_probabilities_are_those_of_the_recursive_definition(sentences, monkeypa
     model = estimate_kneser_ney(sentences, WORDS, (1, 1, 1))
     for history in [(BEGIN,), (BEGIN, "a"), ("a", "b"), ("f", "e"), ("g", "g")]:
         for word in (*WORDS, END):
-            assert math.exp(model.log_prob(history, word)) == pytest.approx(probability(history, word))
+            assert math.exp(log_prob(model, history, word)) == pytest.approx(probability(history, word))
 
 
 def test_a_pruned_model_with_unknown_words_sums_to_one_after_a_trip_through_arpa(sentences, tmp_path):
     write_arpa(tmp_path / "lm", estimate_kneser_ney([*sentences, ["a", "?", "b"]], WORDS, (1, 2, 3)))
     model = read_arpa(tmp_path / "lm")
     for history in [(first, second) for first in (BEGIN, *WORDS) for second in WORDS]:
-        assert sum(math.exp(model.log_prob(history, word)) for word in (*WORDS, END)) == pytest.approx(1, abs=1e-4)
+        assert sum(math.exp(log_prob(model, history, word)) for word in (*WORDS, END)) == pytest.approx(1, abs=1e-4)

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 from hushmm.compensation.shared_mapping import gaussian_loss
+from hushmm.io.checkpoints import CheckpointFile
+from hushmm.network import trainer
 from hushmm.network.layers import Network, random_network
 from hushmm.network.trainer import TrainingOptions, cross_entropy, squared_error, train_network
 
 CASES = {
-    "time-delay": ((), (1, 2, 9), 6, lambda rng: cross_entropy(rng.integers(3, size=16))),
+    "time-delay": ((), (1, 2, 9), 6, lambda rng: cross_entropy(rng.integers(3, size=(16, 2)))),
     "stack": ((3,), (0, 0), 2, lambda rng: squared_error(rng.normal(size=(3, 8, 2)), rng.random((3, 8, 1)))),
     "gaussian": ((), (0,), 4, lambda rng: gaussian_loss(rng.normal(size=(8, 2)), rng.uniform(0.5, 2, (8, 2)))),
 }
@@ -44,3 +46,29 @@ def test_training_learns_a_function_of_neighbouring_rows_and_repeats_exactly():
     inputs, loss = draw(np.random.default_rng(1))
     assert loss(networks[0](inputs))[0] < 0.01
     np.testing.assert_array_equal(networks[0](inputs), networks[1](inputs))
+
+
+def test_training_goes_on_after_a_kill_to_the_same_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(trainer, "_CHECKPOINT_SECONDS", 0)
+    draws = []
+
+    def train(options, fails_at=None):
+        def draw(rng):
+            draws.append(None)
+            if len(draws) == fails_at:
+                raise KeyboardInterrupt
+            inputs = rng.normal(size=(20, 2)).astype("f")
+            return inputs, squared_error(np.abs(inputs[:, :1]))
+
+        draws.clear()
+        network = random_network(2, 8, (1,), 1, np.random.default_rng(0))
+        train_network(network, draw, options, checkpoints=CheckpointFile(tmp_path / "network", options, []))
+        return network.layers[0].weights
+
+    whole = train(TrainingOptions(steps=40))
+    with pytest.raises(KeyboardInterrupt):
+        train(TrainingOptions(steps=41), fails_at=5)  # other options, so it starts afresh
+    with pytest.raises(KeyboardInterrupt):
+        train(TrainingOptions(steps=40), fails_at=61)
+    np.testing.assert_array_equal(train(TrainingOptions(steps=40)), whole)
+    assert len(draws) == 20

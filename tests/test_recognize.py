@@ -139,6 +139,29 @@ def test_ctm_times_of_segments_count_from_the_recording(model, utterance, tmp_pa
     assert hushmm("recognize", "--model", model, "--ctm=-", tmp_path).stdout.startswith("sw02001 B 0.")
 
 
+def test_the_command_and_the_call_give_one_nbest_list_with_confidences(model, utterance, tmp_path):
+    samples = np.tile(utterance[0] + hiss(len(utterance[0]), -14), 5)  # two pieces, in doubt
+    soundfile.write(tmp_path / "a.wav", samples, 8000, "FLOAT")
+    listed = library.recognize_nbest(samples, 8000, 4, model=model)
+    assert listed[0] == (library.recognize(samples, 8000, model=model), 0)
+    assert len({tuple(word.text for word in words) for words, _ in listed}) == 4
+    assert [score for _, score in listed] == sorted((score for _, score in listed), reverse=True)
+    assert 0 < min(word.confidence for word in listed[0].words) < 0.99
+    printed = hushmm("recognize", "--model", model, "--nbest=4", "--ctm=-", tmp_path / "a.wav").stdout
+    rows = [[f"a-{n}", word.text, f"{word.confidence:.2f}"] for n, each in enumerate(listed, 1) for word in each.words]
+    assert [[row[0], *row[4:]] for row in map(str.split, printed.splitlines())] == rows
+    assert library.recognize_nbest(np.zeros(8000), 8000, 4, model=model) == [([], 0)]
+    assert "1 to 1000" in refusal("recognize", "--model", model, "--nbest=-1", tmp_path / "a.wav")
+
+
+def test_lattices_replace_no_file_of_the_users(model, tmp_path):
+    soundfile.write(tmp_path / "a.wav", speech(8000), 8000)
+    for _ in range(2):
+        hushmm("recognize", "--model", model, "--lattices", tmp_path, tmp_path / "a.wav")
+    (tmp_path / "words.txt").write_text("mine")
+    assert "words.txt exists" in refusal("recognize", "--model", model, "--lattices", tmp_path, tmp_path / "a.wav")
+
+
 def test_memory_does_not_grow_with_the_recording(model, utterance, tmp_path):
     piece, peaks = np.repeat(resample(utterance[0], 8000, 48000)[:, None], 2, axis=1), []
     for copies in (10, 10, 40):  # the first run loads the libraries

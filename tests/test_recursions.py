@@ -55,14 +55,14 @@ def test_viterbi_finds_the_best_of_all_paths(seed, states, frames, spread):
     graph = full_graph(transitions)
     trellis = viterbi(graph, scores)
     assert trellis.scores[trellis.best] == pytest.approx(totals.max())
-    assert graph.pdfs[trellis.states[trellis.path()]].tolist() == paths[totals.argmax()].tolist()
+    assert graph.pdfs[trellis.path()].tolist() == paths[totals.argmax()].tolist()
 
 
 def test_pruning_bounds_the_tokens(rng):
     graph, scores = full_graph(np.full((41, 40), 1 / 40)), rng.normal(size=(10, 40))
-    assert len(viterbi(graph, scores).states) == 401
-    assert len(viterbi(graph, scores, max_active=5).states) < 80
-    assert len(viterbi(graph, scores, beam=0.5).states) < 80
+    assert len(viterbi(graph, scores).tokens) == 401
+    assert len(viterbi(graph, scores, max_active=5).tokens) < 80
+    assert len(viterbi(graph, scores, beam=0.5).tokens) < 80
 
 
 @pytest.mark.parametrize("states", [3, 30])

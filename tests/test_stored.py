@@ -1,5 +1,6 @@
 """What released versions stored. v1/experiment is cut from a run of commit 42ca085 on the demo's synthetic speech."""
 
+import numpy as np
 import pytest
 
 from helpers import ROOT, hushmm, run
@@ -12,7 +13,9 @@ from hushmm.io import format1
 from hushmm.io.conf import read_yaml
 from hushmm.io.datadir import read_transcripts
 from hushmm.io.models import load_model, save_model
+from hushmm.io.objects import MATRIX
 from hushmm.io.streams import read_mapping
+from hushmm.io.tables import read_table
 from hushmm.recognition.recogniser import NoiseMappings, Recogniser
 
 STORED = ROOT / "tests/stored"
@@ -32,7 +35,9 @@ def contains(whole, part):
 def test_stored_models_open_whole(path, tmp_path):
     save_model(tmp_path, load_model(path.parent, *KINDS))
     original = read_yaml(path)
-    assert contains(read_yaml(tmp_path / "model.yaml") | {"format_version": original["format_version"]}, original)
+    header = {name: original[name] for name in ("format_version", "checksum")}
+    assert contains(read_yaml(tmp_path / "model.yaml") | header, original)
+    np.testing.assert_equal(*(dict(read_table(f"ark:{place}/model.ark", MATRIX)) for place in (tmp_path, path.parent)))
 
 
 @pytest.mark.parametrize(

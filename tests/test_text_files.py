@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from helpers import ROOT, run
+from helpers import ROOT, log_prob, run
 from hushmm.base import InputError
 from hushmm.enhancement.models import CepstralHmms
 from hushmm.hmm.ergodic import HmmOptions
@@ -35,7 +35,7 @@ def test_files_as_people_save_them(tmp_path, saved):
     assert apply_settings(HmmOptions(), settings) == HmmOptions(num_states=3, silence_state=False)
     assert read_lexicon(write("dic", "a\tAH\na(2)  EY B\n")) == {"a": [(("AH",), 1), (("EY", "B"), 1)]}
     grammar = read_arpa(write("lm", ARPA))
-    assert [grammar.log_prob(("a",), word) / math.log(10) for word in "ba"] == pytest.approx([-0.25, -1.5])
+    assert [log_prob(grammar, ("a",), word) / math.log(10) for word in "ba"] == pytest.approx([-0.25, -1.5])
     write("recipe.yaml", "sample_rate:\t8000\nTrain: a b\nnoises: [no, car]\nsnrs: 0 6\n")
     recipe = load_recipe(str(tmp_path))
     assert (recipe.sample_rate, recipe.train, recipe.noises, recipe.snrs) == (8000, "a b", ("no", "car"), (0, 6))

@@ -38,7 +38,7 @@ class Pair(NamedTuple):
 def sentences(corpora: Path, count: int) -> list[Path]:
     """Clean ones of 4 to 10 s, by each speaker in turn."""
     ranked: list[tuple[int, Path]] = []
-    for speaker in speakers_of(corpora, "dev"):
+    for speaker in speakers_of(corpora / "LibriSpeech", "dev"):
         fitting = (path for path in audio_files(speaker) if 4 < len(read_audio(path).samples) / 16000 < 10)
         ranked += enumerate(path for path in fitting if dynamic_range(path) > 38)
     return [path for _, path in sorted(ranked)[:count]]

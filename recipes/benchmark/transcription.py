@@ -64,8 +64,12 @@ def _kaldi(*arguments: object) -> None:
 def _kaldi_rate(corpora: Path, folder: Path, text: Transcripts) -> float:
     """At the language model weight that suits each row best."""
     if not (HERE / "kaldi/tri3b/graph/HCLG.fst").exists():
-        of_process("local/prepare_librispeech.py", corpora, "train", HERE / "train")
-        of_process("local/prepare_language.py", corpora, HERE / "language")
+        of_process("local/prepare_librispeech.py", corpora / "LibriSpeech", "train", HERE / "train")
+        of_process(
+            "local/prepare_language.py",
+            *(corpora / name for name in ("LibriSpeech", "books", "cmudict")),
+            HERE / "language",
+        )
         _kaldi("train", HERE / "train", HERE / "language")
     write_tables(
         HERE / "decoded", read_labels(HERE / "clean") | {"wav.scp": {key: f"{folder}/{key}.wav" for key in text}}
@@ -77,7 +81,7 @@ def _kaldi_rate(corpora: Path, folder: Path, text: Transcripts) -> float:
 
 
 def transcription(corpora: Path) -> Iterator[Table]:
-    of_process("local/prepare_librispeech.py", corpora, "dev", HERE / "clean")
+    of_process("local/prepare_librispeech.py", corpora / "LibriSpeech", "dev", HERE / "clean")
     text = read_transcripts(HERE / "clean/text")
     speech = dict(read_utterances(HERE / "clean"))
     backgrounds = [read_audio(corpora / f"noise16k/{name}.flac").samples for name in BACKGROUNDS]

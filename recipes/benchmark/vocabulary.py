@@ -1,63 +1,47 @@
-"""The decoder at Furui and Itoh's size, on a SYNTHETIC lexicon, trigram and acoustic model."""
+"""A lexicon and an ARPA file of LibriSpeech's full size, 200,000 words, with the librispeech recipe's si.
 
-import resource
-import time
+The words are CMUdict's and SYNTHETIC compounds of them. The trigram is of the books and of random SYNTHETIC sentences.
+"""
+
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from hushmm.graph.building import SILENCE_STATES, Chain, DecodingGraph, bigram_graph
-from hushmm.graph.language_model import estimate_ngrams
-from hushmm.hmm.gaussians import Mixtures
+from hushmm.graph.kneser_ney import estimate_kneser_ney
+from hushmm.io.datadir import read_transcripts
+from hushmm.io.language import write_arpa
+from hushmm.io.streams import write_text
 from hushmm.recipe.table import Table
 from hushmm.recognition.scoring import count_errors, error_rate
-from hushmm.search.decoder import DecodeOptions, Decoder
+from prepare_language import book_sentences, read_cmudict
+from timing import WORK, of_process
 
-WORDS = 20_000
-STATES = 2106
-PHONES = 40
-DIM = 34
-FRAMES_PER_SECOND = 125
-VARIANTS = (STATES - SILENCE_STATES) // (3 * PHONES)  # tied states for each phone state
+WORDS = 200_000
+MODEL = Path("exp/librispeech/si")
+AUDIO = Path("data/librispeech/dev")
+HERE = WORK / "vocabulary"
 
 
 def vocabulary(corpora: Path) -> Iterator[Table]:
+    recipe = ["./run.sh", "--recipe=librispeech", f"--corpora={corpora}", "--set=dev", "--systems=si", "--stop-stage=2"]
+    subprocess.run(recipe, check=True)
     rng = np.random.default_rng(0)
-    chains = {}
-    for number in range(WORDS):
-        phones = rng.integers(PHONES, size=rng.integers(3, 10)).tolist()
-        contexts = zip([0, *phones], phones, strict=False)
-        chains[f"w{number}"] = [
-            [SILENCE_STATES + (3 * p + s) * VARIANTS + left % VARIANTS for left, p in contexts for s in range(3)]
-        ]
-    zipf = 1 / np.arange(1, WORDS + 1)
-    text = [[f"w{n}" for n in sentence] for sentence in rng.choice(WORDS, (30_020, 10), p=zipf / zipf.sum())]
-    grammar = estimate_ngrams(text[20:], chains, 3)
-    centres = rng.normal(0, 0.5, (STATES, 1, DIM))[(np.arange(STATES) + VARIANTS - SILENCE_STATES) // VARIANTS]
-    means = centres + rng.normal(0, 0.15, (STATES, 4, DIM))
-    mixtures = Mixtures(np.full((STATES, 4), 0.25), means, np.ones_like(means))
-    spoken = [[0, 2, *(pdf for word in sentence for pdf in chains[word][0]), 0, 2] for sentence in text[:20]]
-    paths = [np.repeat(pdfs, rng.geometric(1 / 3, len(pdfs))) for pdfs in spoken]
-    features = [rng.normal(means[path, rng.integers(4, size=len(path))]).astype("f") for path in paths]
+    lexicon = read_cmudict(corpora / "cmudict/cmudict.dict")
+    short = [word for word, ways in lexicon.items() if len(ways[0].split()) < 6]
+    while len(lexicon) < WORDS:
+        first, second = (short[index] for index in rng.integers(len(short), size=2))
+        lexicon[f"{first}_{second}"] = [f"{lexicon[first][0]} {lexicon[second][0]}"]
+    sentences = [*book_sentences(corpora / "books"), *rng.permutation(list(lexicon)).reshape(-1, 10).tolist()]
+    grammar = estimate_kneser_ney(sentences, lexicon, (1, 1, 2))
+    write_arpa(HERE / "trigram.arpa", grammar)
+    write_text(HERE / "lexicon.txt", "".join(f"{word} {way}\n" for word, ways in lexicon.items() for way in ways))
 
-    started = time.perf_counter()
-    ways = {word: [Chain(pdfs) for pdfs in own] for word, own in chains.items()}
-    graph = DecodingGraph(bigram_graph(ways, grammar), sorted(ways), grammar, tree_checksum=0)
-    decode = Decoder(graph, np.full(STATES, 2 / 3), DecodeOptions(0.2, beam=16))
-    decode(mixtures.log_likelihoods(features[0]))
-    ready = time.perf_counter()
-    found = {str(n): decode(mixtures.log_likelihoods(frames)).words for n, frames in enumerate(features)}
-    speed = sum(map(len, features)) / FRAMES_PER_SECOND / (time.perf_counter() - ready)
-    errors = error_rate(count_errors({str(n): words for n, words in enumerate(text[:20])}, found))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    header = ["words", "bigrams", "trigrams", "start-up (s)", "times real time", "peak MB", "WER"]
-    figures = [
-        WORDS,
-        *map(len, grammar.grams[1:]),
-        f"{ready - started:.1f}",
-        f"{speed:.1f}",
-        f"{peak:.0f}",
-        f"{errors:.1f}",
-    ]
-    yield Table("The decoder on a SYNTHETIC task of the paper's size, at beam 16", [header, list(map(str, figures))], 0)
+    language = f"--lexicon={HERE}/lexicon.txt", f"--arpa={HERE}/trigram.arpa"
+    costs = {"make_graph.py": of_process("steps/make_graph.py", *language, MODEL, HERE / "graph")}
+    costs["decode.py, the development set"] = of_process("steps/decode.py", f"--graph={HERE}/graph", MODEL, AUDIO, HERE)
+    errors = error_rate(count_errors(*map(read_transcripts, (AUDIO / "text", HERE / "hyp.txt"))))
+    rows = [[step, f"{cost.seconds:.0f}", f"{cost.megabytes:.0f}"] for step, cost in costs.items()]
+    title = "{} words, {} bigrams and {} trigrams".format(WORDS, *map(len, grammar.grams[1:]))
+    yield Table(f"{title}, partly SYNTHETIC; the WER is {errors:.1f}", [["step", "seconds", "peak MB"], *rows])

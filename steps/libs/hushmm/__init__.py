@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hushmm.api import InputError, enhance, recognize
+    from hushmm.api import InputError, enhance, recognize, recognize_nbest
 
-__all__ = ["InputError", "enhance", "recognize"]
+__all__ = ["InputError", "enhance", "recognize", "recognize_nbest"]
 
 
 def __getattr__(name: str) -> Any:

@@ -16,7 +16,7 @@ from hushmm.io.media.reader import check_samples, mixed_down
 from hushmm.signal.resampling import check_rate
 
 if TYPE_CHECKING:
-    from hushmm.recognition.transcriber import Word
+    from hushmm.recognition.transcript import Alternative, Word
 
 _BLOCK_SAMPLES = 1 << 18
 
@@ -95,10 +95,26 @@ def enhance(
 def recognize(
     samples: ArrayLike, rate: int, *, model: str | Path, lexicon: str | Path = "", arpa: str | Path = ""
 ) -> "list[Word]":
-    """The words in speech, each with its `text`, and its `start` and `duration` in seconds.
+    """The words in speech, each with its `text`, its `start` and `duration` in seconds, and a `confidence` up to 1.
 
     `model` is the folder of a recipe's system. A `lexicon` or an `arpa` file replaces the system's own.
     Several channels are mixed down.
     """
     blocks = mixed_down(_blocks(_by_channel(np.asarray(samples))))
     return load_transcriber(model, lexicon, arpa)(blocks, _whole_rate(rate))
+
+
+def recognize_nbest(
+    samples: ArrayLike, rate: int, count: int, *, model: str | Path, lexicon: str | Path = "", arpa: str | Path = ""
+) -> "list[Alternative]":
+    """Up to `count` different sentences, the best first. Each has `words` as from `recognize`, and a `score`.
+
+    That is its log probability less the best one's.
+    """
+    from hushmm.recognition.transcript import check_nbest
+
+    check_nbest(count)
+    transcriber = load_transcriber(model, lexicon, arpa)
+    blocks = mixed_down(_blocks(_by_channel(np.asarray(samples))))
+    recording = transcriber.listen(blocks, _whole_rate(rate), keep_lattice=True)
+    return transcriber.transcripts([recording])[0].alternatives(count)

@@ -61,6 +61,13 @@ def option(
     return dataclasses.field(default=default, metadata={"doc": doc, "range": (low, high), "choices": choices})
 
 
+def added(default: Any) -> Any:
+    """Declare a field of a stored kind that older models lack."""
+    if isinstance(default, dict):
+        return dataclasses.field(default_factory=default.copy, metadata={"added": True})
+    return dataclasses.field(default=default, metadata={"added": True})
+
+
 def flag(field_name: str) -> str:
     return "--" + field_name.rstrip("_").replace("_", "-")  # a Python keyword's field ends in _
 

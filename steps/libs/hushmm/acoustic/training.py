@@ -1,20 +1,22 @@
 """Viterbi training of whole-word and tied-state phone HMMs from a flat start."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
 from hushmm.acoustic.accumulation import AlignmentPass
-from hushmm.acoustic.tree import Contexts, Tree, grow_tree
+from hushmm.acoustic.speaker_adaptive import SpeakerTransforms
+from hushmm.acoustic.tree import Tree, grow_tree
 from hushmm.base import Array, Options, option
+from hushmm.graph.transcripts import Contexts
 from hushmm.hmm.estimation import MIN_VARIANCE, Counts, Statistics, flat_mixtures, split, update, with_slots
 from hushmm.hmm.gaussians import Mixtures
 
 _FRAMES_PER_GAUSSIAN = 20
 FRAMES_PER_LEAF = 80
-_PASSES_PER_SPLIT = 3
+_ANY_LENGTH = 1 << 62
 _FIRST_STAY = 0.75
 _STAY_RANGE = (0.1, 0.95)
 
@@ -24,9 +26,15 @@ class GaussianOptions(Options):
     delta_order: int = option(2, "Orders of deltas added to the features.", 0, 2)
     word_states: int = option(12, "States in a whole-word model, used when there is no lexicon.", 1, 100)
     phone_states: int = option(3, "States in a phone model.", 1, 10)
-    num_leaves: int = option(500, "Most tied states; phones depend on their neighbours within the word.", 0)
+    num_leaves: int = option(500, "Most tied states of phones in context.", 0)
+    cross_word: bool = option(False, "Phones depend on their neighbours in other words too, and on their place.")
+    tree_passes: int = option(1, "Times that the tree is grown, each from the last one's alignments.", 1, 10)
+    lda_dim: int = option(0, "Values that LDA and MLLT make of 7 frames, in place of deltas; 0 for none.", 0, 1000)
+    learn_pauses: bool = option(False, "Learn how likely a pause is after each word, in place of one half.")
     num_gaussians: int = option(4, "Most Gaussians in a state.", 1, 256)
     flat_start_passes: int = option(5, "Alignment passes with one Gaussian and no context.", 1, 100)
+    flat_start_share: float = option(1.0, "Share of the utterances, the shortest, that those passes align.", 0.001, 1)
+    passes_per_split: int = option(3, "EM passes between doubling the Gaussians and aligning again.", 1, 100)
     variance_floor: float = option(0.01, "Smallest variance, as a share of the data's.", 0, 1)
     variance_smoothing: float = option(0.0, "Share of the average variance in each Gaussian's.", 0, 1)
     speaker_adaptive: bool = option(False, "Also train Gaussians for frames under each speaker's fMLLR transform.")
@@ -48,7 +56,7 @@ class Passes(Protocol):
     def alignments(self) -> dict[str, Array]: ...
 
 
-def smoothed_update(mixtures: Mixtures, statistics: Statistics, floor: Array, smoothing: float) -> Mixtures:
+def _smoothed_update(mixtures: Mixtures, statistics: Statistics, floor: Array, smoothing: float) -> Mixtures:
     """The M step, with each variance then moved this share of the way to their average."""
     fitted = update(mixtures, statistics, floor)
     pull = np.tensordot(statistics.counts, fitted.variances) / statistics.counts.sum() - fitted.variances
@@ -63,13 +71,22 @@ class Trainer:
     ) -> None:
         self._passes = passes
         self._contexts = contexts
-        self._moments = moments
         self._options = options
-        self._floor = options.variance_floor * moments[1] + MIN_VARIANCE
+        self._roots = tree
+        self.speakers: SpeakerTransforms | None = None
+        self._longest = _ANY_LENGTH
+        self.project(None, moments)
         self._use(tree)
+
+    def project(self, projection: Array | None, moments: tuple[Array, Array]) -> None:
+        """Go on with other features, which have these moments. The states must then be tied anew."""
+        self.projection = projection
+        self._moments = moments
+        self._floor = self._options.variance_floor * moments[1] + MIN_VARIANCE
 
     def _tie(self, tying: Array, num_pdfs: int) -> None:
         self._tying = tying
+        self._size = 1  # the most Gaussians that a state may have so far
         self.hmms = Hmms(flat_mixtures(num_pdfs, *self._moments), np.full(num_pdfs, _FIRST_STAY))
 
     def _use(self, tree: Tree) -> None:
@@ -77,42 +94,50 @@ class Trainer:
         self._tie(tree.pdfs(self._contexts.states), tree.num_pdfs)
 
     def _count(self, realign: bool) -> Counts:
-        stay = self.hmms.stay[self._tying]
-        return self._passes(AlignmentPass(self.hmms.mixtures, self._tying, self._contexts.chains, stay, realign))
+        model = self.hmms.mixtures, self._tying, self._contexts, self.hmms.stay
+        return self._passes(AlignmentPass(*model, realign, self._longest, self.projection, self.speakers))
 
     def _estimate(self, realign: bool = False) -> None:
         """One EM pass."""
         counts = self._count(realign)
         self._frames = counts.statistics.counts.sum(axis=1)
         smoothing = self._options.variance_smoothing
-        mixtures = smoothed_update(self.hmms.mixtures, counts.statistics, self._floor, smoothing)
+        mixtures = _smoothed_update(self.hmms.mixtures, counts.statistics, self._floor, smoothing)
         self.hmms = Hmms(mixtures, np.clip(1 - (counts.events + 1) / (self._frames + 2), *_STAY_RANGE))
 
-    def flat_start(self, report: Callable[[str], None]) -> None:
+    def flat_start(self, lengths: Sequence[int], report: Callable[[str], None]) -> None:
+        self._longest = int(np.quantile(lengths, self._options.flat_start_share))
         for number in range(self._options.flat_start_passes + 1):
             self._estimate(realign=number > 0)
             report(f"flat start: {number} of {self._options.flat_start_passes} passes done")
+        self._longest = _ANY_LENGTH
+        if self._options.flat_start_share < 1:
+            self._estimate(realign=True)
 
     def tie_states(self, min_frames: float = FRAMES_PER_LEAF) -> None:
         states = self._contexts.states
         self._tie(np.arange(len(states)), len(states))
         totals = self._count(realign=False).statistics.totals[:, 0]
-        self.retie(grow_tree(self.tree, states, totals, self._floor, self._options.num_leaves, min_frames))
+        self.retie(grow_tree(self._roots, states, totals, self._floor, self._options.num_leaves, min_frames))
 
     def retie(self, tree: Tree) -> None:
         """Go on with another tree, from the alignments so far."""
         self._use(tree)
         self._estimate()
 
-    def mix_up(self, report: Callable[[str], None]) -> None:
-        size = 1
-        while size < self._options.num_gaussians:
-            size = min(2 * size, self._options.num_gaussians)
+    def refine(self) -> None:
+        for _ in range(self._options.passes_per_split):
+            self._estimate()
+
+    def mix_up(self, most: int, report: Callable[[str], None], realign: bool = True) -> None:
+        size = self._size
+        while size < most:
+            size = min(2 * size, most)
             sizes = np.clip(self._frames // _FRAMES_PER_GAUSSIAN, 1, size)
             self.hmms = replace(self.hmms, mixtures=split(self.hmms.mixtures, sizes))
-            for _ in range(_PASSES_PER_SPLIT):
-                self._estimate()
-            self._estimate(realign=True)
+            self.refine()
+            self._estimate(realign)
+            self._size = size
             report(f"{len(sizes)} states, {np.count_nonzero(self.hmms.mixtures.weights)} Gaussians")
 
     def backed_off(self, general: Hmms) -> Hmms:

@@ -1,4 +1,4 @@
-"""Phone states in context, and the decision tree that ties them."""
+"""The decision tree that ties the states of phones in context."""
 
 import heapq
 import math
@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hushmm.base import Array
-from hushmm.graph.building import SILENCE_STATES, Chain, Chains
+from hushmm.base import Array, added
+from hushmm.graph.building import SILENCE_STATES
+from hushmm.graph.contexts import BOUNDARY, FIRST, LAST, LEFT, PHONE, PLACE, POSITION, RIGHT, Way, Ways, states_of
 from hushmm.graph.lexicon import Lexicon
 from hushmm.hmm.estimation import Statistics
 
-BOUNDARY = 0  # the context at a word's edge, and the phone of the silence states; other phones count from 1
-PHONE, POSITION, LEFT, RIGHT = range(4)  # the columns of a table of states
+_PLACES = np.arange(FIRST + LAST + 1)
+_PLACE_QUESTIONS = np.vstack([np.eye(len(_PLACES)), _PLACES & FIRST, _PLACES & LAST]).astype(bool)
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,9 @@ class Tree:
     phones: list[str]
     states_per_phone: int
     whole_words: bool  # whether each of the phones is a word
-    questions: Array = field(default_factory=lambda: np.zeros((0, 0), bool))  # (questions, phones + 1)
-    splits: Array = field(default_factory=lambda: np.zeros((0, 3), int))  # a pdf, LEFT or RIGHT, and a question
+    questions: Array = field(default_factory=lambda: np.zeros((0, 0), bool))  # (questions, phones + 1), or of places
+    splits: Array = field(default_factory=lambda: np.zeros((0, 3), int))  # a pdf, LEFT, RIGHT or PLACE, and a question
+    cross_word: bool = added(False)  # whether a phone at a word's edge depends on the next word's
 
     @property
     def num_roots(self) -> int:
@@ -38,10 +40,26 @@ class Tree:
         """The pdf of each state in context, seen in training or not."""
         first = SILENCE_STATES + (states[:, PHONE] - 1) * self.states_per_phone
         pdfs = np.where(states[:, PHONE] == BOUNDARY, 0, first) + states[:, POSITION]
+        members: dict[int, Array] = {}
         for new, (pdf, side, question) in enumerate(self.splits.tolist(), self.num_roots):
-            members = np.flatnonzero(pdfs == pdf)
-            pdfs[members[self.questions[question, states[members, side]]]] = new
+            own = members[pdf] if pdf in members else np.flatnonzero(pdfs == pdf)
+            moved = self.questions[question, states[own, side]]
+            members[pdf], members[new] = own[~moved], own[moved]
+            pdfs[members[new]] = new
         return pdfs
+
+    def pdfs_of_triphones(self, triphones: Array) -> Array:
+        """(triphones, 4) -> (triphones, states of a phone)."""
+        keys = np.ravel_multi_index(tuple(triphones.T), (*(len(self.phones) + 1,) * 3, len(_PLACES)))
+        _, first, same = np.unique(keys, return_index=True, return_inverse=True)
+        return self.pdfs(states_of(triphones[first], self.states_per_phone)).reshape(-1, self.states_per_phone)[same]
+
+    def ways(self, lexicon: Lexicon) -> Ways:
+        numbers = {phone: number for number, phone in enumerate(self.phones, 1)}
+        return {
+            word: [Way([numbers[phone] for phone in way.phones], math.log(way.probability)) for way in lexicon[word]]
+            for word in sorted(lexicon)
+        }
 
     def phone_of_pdfs(self) -> list[str]:
         """Silence's is empty."""
@@ -52,41 +70,7 @@ class Tree:
 
     def checksum(self) -> int:
         shape = repr((self.phones, self.states_per_phone, self.splits.tolist()))
-        return zlib.crc32(shape.encode() + self.questions.tobytes())
-
-
-@dataclass(frozen=True)
-class Contexts:
-    """Every distinct state of a lexicon. Silence comes first."""
-
-    states: Array  # (states, 4)
-    chains: Chains  # through those states
-
-
-def expand_lexicon(lexicon: Lexicon, tree: Tree) -> Contexts:
-    phone_numbers = {phone: number for number, phone in enumerate(tree.phones, 1)}
-    numbers = {(BOUNDARY, position, BOUNDARY, BOUNDARY): position for position in range(SILENCE_STATES)}
-
-    def chain(phones: tuple[str, ...], probability: float) -> Chain:
-        padded = [BOUNDARY, *(phone_numbers[phone] for phone in phones), BOUNDARY]
-        states = [
-            numbers.setdefault((phone, position, left, right), len(numbers))
-            for left, phone, right in zip(padded, padded[1:], padded[2:], strict=False)
-            for position in range(tree.states_per_phone)
-        ]
-        return Chain(states, math.log(probability))
-
-    chains = {word: [chain(*pronunciation) for pronunciation in lexicon[word]] for word in sorted(lexicon)}
-    return Contexts(np.array(list(numbers)), chains)
-
-
-def pdf_chains(lexicon: Lexicon, tree: Tree) -> Chains:
-    contexts = expand_lexicon(lexicon, tree)
-    tying = tree.pdfs(contexts.states).tolist()
-    return {
-        word: [Chain([tying[state] for state in chain.pdfs], chain.log_prob) for chain in chains]
-        for word, chains in contexts.chains.items()
-    }
+        return zlib.crc32(shape.encode() + self.questions.tobytes(), self.cross_word)
 
 
 def _log_likelihood(totals: Array, floor: Array) -> Array:
@@ -113,14 +97,19 @@ def _phone_classes(phones: Array, totals: Array, floor: Array) -> Array:
 def grow_tree(roots: Tree, states: Array, totals: Array, floor: Array, num_leaves: int, min_frames: float) -> Tree:
     """`totals` is (states, 2 dim + 1). The split that gains most likelihood goes first."""
     questions = _phone_classes(states[:, PHONE], totals, floor)
-    answers = np.vstack([questions[:, states[:, side]] for side in (LEFT, RIGHT)])
+    asked = [(side, question) for side in (LEFT, RIGHT) for question in range(len(questions))]
+    if roots.cross_word:  # otherwise the neighbours tell the place
+        asked += [(PLACE, len(questions) + question) for question in range(len(_PLACE_QUESTIONS))]
+        width = max(questions.shape[1], len(_PLACES))
+        questions = np.vstack([np.pad(q, ((0, 0), (0, width - q.shape[1]))) for q in (questions, _PLACE_QUESTIONS)])
+    answers = np.column_stack([questions[question, states[:, side]] for side, question in asked])
     pdfs = roots.pdfs(states)
     queue: list[tuple[float, int, int]] = []
 
     def consider(leaf: int) -> None:
-        members = pdfs == leaf
+        members = np.flatnonzero(pdfs == leaf)
         whole = totals[members].sum(axis=0, keepdims=True)
-        yes = answers[:, members] @ totals[members]
+        yes = answers[members].T @ totals[members]
         gains = _log_likelihood(yes, floor) + _log_likelihood(whole - yes, floor) - _log_likelihood(whole, floor)
         gains[np.minimum(yes[:, -1], (whole - yes)[:, -1]) < max(min_frames, 1)] = 0
         if gains.max() > 0:
@@ -131,9 +120,9 @@ def grow_tree(roots: Tree, states: Array, totals: Array, floor: Array, num_leave
     splits: list[tuple[int, int, int]] = []
     while queue and (new_leaf := roots.num_roots + len(splits)) < num_leaves:
         _, leaf, row = heapq.heappop(queue)
-        pdfs[(pdfs == leaf) & answers[row]] = new_leaf
-        side, question = divmod(row, len(questions))
-        splits.append((leaf, LEFT + side, question))
+        members = np.flatnonzero(pdfs == leaf)
+        pdfs[members[answers[members, row]]] = new_leaf
+        splits.append((leaf, *asked[row]))
         consider(leaf)
         consider(new_leaf)
     return replace(roots, questions=questions, splits=np.array(splits, int).reshape(-1, 3))

@@ -10,6 +10,7 @@ from hushmm.features.cepstrum import POWER_FLOOR, power_to_cepstra
 from hushmm.features.kaldi_mfcc import KaldiMfccOptions, kaldi_mfcc
 from hushmm.features.lpc import lpc_cepstra
 from hushmm.features.mfcc import MfccOptions, add_deltas, mel_to_mfcc, power_to_mel
+from hushmm.features.splicing import projected
 from hushmm.signal.stft import Framing, inner_spectra, power_of, stft
 
 _SPEECH_LOG_MEL = 17.7  # about what speech at -26 dBFS has
@@ -96,8 +97,10 @@ def normalised(statics: Array, delta_order: int) -> Array:
     return add_deltas(statics - statics.mean(axis=0), delta_order)
 
 
-def model_features(sentences: Sequence[Array], options: FeatureOptions, delta_order: int) -> list[Array]:
-    """The statics of one speaker's sentences -> their normalised features with deltas."""
+def model_features(
+    sentences: Sequence[Array], options: FeatureOptions, delta_order: int, projection: Array | None = None
+) -> list[Array]:
+    """The statics of one speaker's sentences -> their normalised features, with deltas or else projected."""
     if options.normalisation == "speaker" and any(map(len, sentences)):
         frames = np.vstack(sentences, dtype=float)
         centre = frames.mean(axis=0)
@@ -111,7 +114,7 @@ def model_features(sentences: Sequence[Array], options: FeatureOptions, delta_or
             statics = level_free(statics, options)
         return add_deltas(statics, delta_order)
 
-    return [prepare(statics) for statics in sentences]
+    return [projected(prepare(statics), projection) for statics in sentences]
 
 
 def by_loudness(energy: Array) -> Array:

@@ -15,6 +15,14 @@ END = "</s>"
 NEVER = -99.0  # the log probability of what cannot follow anything, such as BEGIN
 Gram = tuple[str, ...]
 NgramTable = dict[Gram, tuple[float, float]]  # natural logs of the probability and the back-off weight
+_KEY_BASE = np.uint64(2097169)  # a prime whose cube fits 64 bits; the keys of longer n-grams wrap, and are hashes
+
+
+def _keys(grams: Array) -> Array:
+    keys = np.zeros(len(grams), np.uint64)
+    for words in grams.T:
+        keys = keys * _KEY_BASE + (words + 1).astype(np.uint64)
+    return keys
 
 
 @dataclass(frozen=True)
@@ -23,15 +31,32 @@ class LanguageModel:
     grams: list[Array]  # for each order n, (count, n + 2): word numbers, log probability, log back-off
 
     @cached_property
-    def table(self) -> NgramTable:
-        names = np.array(self.words, dtype=object)
-        return {
-            tuple(gram): (log_prob, backoff)
-            for rows in self.grams
-            for gram, (log_prob, backoff) in zip(
-                names[rows[:, :-2].astype(int)].tolist(), rows[:, -2:].tolist(), strict=True
-            )
-        }
+    def _indices(self) -> list[tuple[Array, Array]]:
+        """For each order, its n-grams' keys in rising order, and their rows."""
+        keys = [_keys(rows[:, :-2]) for rows in self.grams]
+        rows = [np.argsort(own, kind="stable") for own in keys]
+        return [(own[order], order) for own, order in zip(keys, rows, strict=True)]
+
+    def _weights(self, grams: Array) -> tuple[Array, Array]:
+        """Which of some n-grams are listed, and the log probabilities and back-offs of those."""
+        keys, rows = self._indices[grams.shape[1] - 1]
+        wanted = _keys(grams)
+        first, end = (np.searchsorted(keys, wanted, side) for side in ("left", "right"))
+        weights = np.zeros((len(grams), 2))
+        weights[first < end] = self.grams[grams.shape[1] - 1][rows[first[first < end]], -2:]
+        return first < end, weights
+
+    def backed_off(self, grams: Array) -> Array:
+        """`log_probs`, as if these n-grams were not listed."""
+        return self._weights(grams[:, :-1])[1][:, 1] + self.log_probs(grams[:, 1:])
+
+    def log_probs(self, grams: Array) -> Array:
+        """Of the last word in each row of word numbers, after the others. A word that the model lacks costs nothing."""
+        grams = grams[:, -len(self.grams) :]
+        listed, weights = self._weights(grams)
+        if grams.shape[1] > 1:
+            weights[~listed, 0] = self.backed_off(grams[~listed])
+        return weights[:, 0]
 
     def emitted(self) -> list[str]:
         """The words that have some probability."""
@@ -43,14 +68,6 @@ class LanguageModel:
         """Whether all words are equally likely everywhere."""
         log_probs = self.grams[0][:, 1]
         return len(self.grams) == 1 and len(set(log_probs[log_probs > NEVER].tolist())) == 1
-
-    def log_prob(self, history: Gram, word: str) -> float:
-        history = history[max(len(history) - len(self.grams) + 1, 0) :]
-        if entry := self.table.get((*history, word)):
-            return entry[0]
-        if not history:
-            return -math.inf
-        return self.table.get(history, (0.0, 0.0))[1] + self.log_prob(history[1:], word)
 
 
 def from_table(table: NgramTable) -> LanguageModel:

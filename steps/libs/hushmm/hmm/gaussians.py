@@ -53,11 +53,16 @@ class Mixtures:
         form = np.concatenate([means * precisions, -0.5 * precisions, constants[..., None]], axis=2)
         return centre, np.ascontiguousarray(form.transpose(1, 0, 2))
 
+    @cached_property
+    def _single_form(self) -> Array:
+        return self._linear_form[1].astype("f", copy=False)
+
     def _expand(self, frames: Array) -> tuple[Array, Array]:
         if frames.shape[1] != self.dim:
             raise InputError(f"the features have {frames.shape[1]} values, but the model has {self.dim}")
         centre, form = self._linear_form
-        return moments(frames - centre.astype(frames.dtype)), form.astype(frames.dtype, copy=False)
+        form = self._single_form if frames.dtype == np.float32 else form.astype(frames.dtype, copy=False)
+        return moments(frames - centre.astype(frames.dtype)), form
 
     def log_likelihoods(self, frames: Array, pdfs: Array | slice = slice(None)) -> Array:
         """(frames, dim) -> log p(frame | pdf) as (frames, chosen pdfs), in the frames' precision."""

@@ -23,13 +23,13 @@ class Graph:
     log_probs: Array  # (arcs,)
 
     def sources(self) -> Array:
-        return np.repeat(np.arange(len(self.pdfs)), np.diff(self.first_arc))
+        return np.repeat(np.arange(len(self.pdfs), dtype=np.int32), np.diff(self.first_arc))
 
 
 def make_graph(pdfs: Array, words: Array, final: Array, sources: Array, targets: Array, logs: Array) -> Graph:
     keys = 2 * sources.astype(np.int64) + (pdfs[targets] == NONE)
     order = np.argsort(keys, kind="stable")
-    bounds = np.searchsorted(keys[order], np.arange(2 * len(pdfs) + 1)).astype(np.int32)
+    bounds = np.append(0, np.cumsum(np.bincount(keys, minlength=2 * len(pdfs)))).astype(np.int32)
     return Graph(
         pdfs.astype(np.int32),
         words.astype(np.int32),
@@ -37,5 +37,5 @@ def make_graph(pdfs: Array, words: Array, final: Array, sources: Array, targets:
         bounds[::2].copy(),
         bounds[1::2].copy(),
         targets[order].astype(np.int32),
-        logs[order].astype(np.float64),
+        logs[order].astype(np.float32),
     )

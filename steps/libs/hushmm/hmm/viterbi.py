@@ -5,45 +5,80 @@ from dataclasses import dataclass
 import numpy as np
 
 from hushmm.base import Array
-from hushmm.hmm.graph import START, Graph
+from hushmm.hmm.graph import NONE, START, Graph
 from hushmm.hmm.jit import Kernel
+from hushmm.hmm.scratch import filled, scratch
+
+STATE, PARENT, FRAMES, LAST_WORD_END, FIRST_RIVAL = range(5)  # the columns of the tokens
+RIVAL_PARENT, NEXT_RIVAL = range(2)
+_MOST_EXPECTED_TOKENS = 20_000  # in a frame; the arrays grow if there are more
 
 
 @dataclass(frozen=True)
 class Trellis:
-    """Every token that survived. Token 0 is the start."""
+    """Every token that survived. Token 0 is the start. The arrays hold only until this thread's next search.
 
-    states: Array
-    parents: Array
-    frames: Array  # frames consumed so far
+    A token's rivals are the paths that it beat, and that came from another word end. Lattices are made of them.
+    """
+
+    tokens: Array  # (tokens, 5); FRAMES is how many it has consumed
     scores: Array
-    best: int  # the last token of the best path
-    complete: bool  # whether that path consumed every frame and reached a final state
+    rivals: Array  # (rivals, 2)
+    rival_scores: Array
+    endings: Array  # what the last frame's tokens score by stopping
+    complete: bool  # whether the best of them consumed every frame and reached a final state
+
+    @property
+    def best(self) -> int:
+        return len(self.scores) - len(self.endings) + int(self.endings.argmax())
 
     def path(self) -> Array:
-        """The tokens of the best path in order, without the start."""
-        return _trace(int(self.frames[self.best]), self.parents, self.best)
+        """The states of the best path in order, without the start."""
+        return _trace(int(self.tokens[self.best, FRAMES]), self.tokens, self.best)
 
 
 def viterbi(
-    graph: Graph, scores: Array, beam: float = np.inf, max_active: int = 1 << 30, start: int = START
+    graph: Graph,
+    scores: Array,
+    beam: float = np.inf,
+    max_active: int = 1 << 30,
+    start: int = START,
+    lattice_beam: float = 0.0,
 ) -> Trellis:
     """`scores` is (frames, pdfs) of log-likelihoods."""
     arcs = graph.first_arc, graph.first_silent_arc, graph.targets, graph.log_probs
-    steps = (len(scores) + 1) * len(graph.targets)
-    links, totals, last_frame = _search(
-        steps, graph.pdfs, *arcs, np.ascontiguousarray(scores, np.float32), float(beam), max_active, start
+    size = len(graph.pdfs)
+    capacity = 1 + (len(scores) + 1) * min(size, _MOST_EXPECTED_TOKENS, 3 * max_active // 2)
+    room = scratch("tokens", capacity, np.int32, 5), scratch("totals", capacity, float)
+    rivalry = scratch("rivals", capacity, np.int32, 2), scratch("rival scores", capacity, float)
+    offers = (
+        filled("offers", size, float, -np.inf),
+        scratch("offered", size, np.int32, 2),
+        scratch("reached", size, np.int32),
     )
-    states, parents, frames = links.T
-    ending = totals[last_frame:] + graph.final[states[last_frame:]]
-    complete = bool(np.isfinite(ending.max()) and frames[-1] == len(scores))
-    best = last_frame + int(np.argmax(ending if complete else totals[last_frame:]))
-    return Trellis(states, parents, frames, totals, best, complete)
+    pruning = float(beam), max_active, float(lattice_beam)
+    steps = (len(scores) + 1) * len(graph.targets)
+    tokens, totals, rivals, rival_scores, last_frame = _search(
+        steps,
+        graph.pdfs,
+        graph.words,
+        *arcs,
+        np.ascontiguousarray(scores, np.float32),
+        *pruning,
+        start,
+        *room,
+        *rivalry,
+        *offers,
+    )
+    endings = totals[last_frame:] + graph.final[tokens[last_frame:, STATE]]
+    complete = bool(np.isfinite(endings.max()) and tokens[-1, FRAMES] == len(scores))
+    return Trellis(tokens, totals, rivals, rival_scores, endings if complete else totals[last_frame:], complete)
 
 
 @Kernel
 def _search(
     pdfs: Array,
+    words: Array,
     first_arc: Array,
     first_silent_arc: Array,
     targets: Array,
@@ -51,94 +86,100 @@ def _search(
     scores: Array,
     beam: float,
     max_active: int,
+    lattice_beam: float,
     start: int,
-) -> tuple[Array, Array, int]:
-    """Returns each token's (state, parent, frames), its score, and the first token of the last frame."""
-    num_states = len(pdfs)
-    capacity = 2 * num_states + len(scores) * min(num_states, 256)
-    links = np.empty((capacity, 3), np.int32)
-    totals = np.empty(capacity)
-    offers = np.full(num_states, -np.inf)
-    offered_by = np.zeros(num_states, np.int32)
-    reached = np.zeros(num_states, np.int32)
+    tokens: Array,
+    totals: Array,
+    rivals: Array,
+    rival_scores: Array,
+    offers: Array,
+    offered: Array,
+    reached: Array,
+) -> tuple[Array, Array, Array, Array, int]:
+    """Each round makes tokens of the best offer to each state, and then offers from those tokens.
+
+    A frame has one round through the arcs that emit, and further ones while other arcs lead anywhere.
+    `offered` holds each offer's parent and first rival. Also returns the first token of the last frame.
+    """
     reached[0] = start
     offers[start] = 0.0
-    offered_by[start] = -1
+    offered[start] = NONE
     num_reached = 1
-    count = 0
-    frame_start = 0
+    count = num_rivals = frame_start = t = 0
     cutoff = -np.inf
-    for t in range(len(scores) + 1):
-        if num_reached == 0:
-            break
-        frame_start = count
-        while num_reached:  # store the offers, then follow their arcs into non-emitting states
-            if count + num_reached > len(totals):
-                links = np.concatenate((links, links))
-                totals = np.concatenate((totals, totals))
-            round_start = count
-            for index in range(num_reached):
-                state = reached[index]
-                if offers[state] >= cutoff:
-                    links[count, 0], links[count, 1], links[count, 2] = state, offered_by[state], t
-                    totals[count] = offers[state]
-                    count += 1
-                offers[state] = -np.inf
-            num_reached = 0
-            cutoff = -np.inf
-            for token in range(round_start, count):
-                state = links[token, 0]
-                for arc in range(first_silent_arc[state], first_arc[state + 1]):
-                    target = targets[arc]
-                    offer = totals[token] + log_probs[arc]
-                    if offer > offers[target]:
-                        if offers[target] == -np.inf:
-                            reached[num_reached] = target
-                            num_reached += 1
-                        offers[target] = offer
-                        offered_by[target] = token
-        if t == len(scores):
-            break
-        frame_scores = scores[t]
-        for token in range(frame_start, count):
-            state = links[token, 0]
+    width = beam
+    emitting = True
+    while True:
+        while count + num_reached > len(totals):
+            tokens = np.concatenate((tokens, tokens))
+            totals = np.concatenate((totals, totals))
+        round_start = count
+        for state in reached[:num_reached]:
+            if offers[state] >= cutoff:
+                parent = offered[state, 0]
+                inherits = count > 0 and (emitting or words[state] == NONE)
+                tokens[count, STATE] = state
+                tokens[count, PARENT] = parent
+                tokens[count, FRAMES] = t
+                tokens[count, LAST_WORD_END] = tokens[parent, LAST_WORD_END] if inherits else state
+                tokens[count, FIRST_RIVAL] = offered[state, 1]
+                totals[count] = offers[state]
+                count += 1
+            offers[state] = -np.inf
+        if count == round_start and (emitting or t == len(scores)):
+            return tokens[:count], totals[:count], rivals[:num_rivals], rival_scores[:num_rivals], frame_start
+        if emitting:
+            frame_start = round_start
+        emitting = count == round_start
+        first = frame_start if emitting else round_start
+        num_reached = 0
+        cutoff = -np.inf
+        if emitting:  # the best token's offers give a cutoff to begin with
+            best = first + np.argmax(totals[first:count])
+            for arc in range(first_arc[tokens[best, STATE]], first_silent_arc[tokens[best, STATE]]):
+                cutoff = max(cutoff, totals[best] + log_probs[arc] + scores[t, pdfs[targets[arc]]] - width)
+        if num_rivals + 2 * (count - first) > len(rivals):
+            rivals = np.concatenate((rivals, rivals))
+            rival_scores = np.concatenate((rival_scores, rival_scores))
+        for token in range(first, count):
+            state = tokens[token, STATE]
             total = totals[token]
-            for arc in range(first_arc[state], first_silent_arc[state]):
+            low = first_arc[state] if emitting else first_silent_arc[state]
+            for arc in range(low, first_silent_arc[state] if emitting else first_arc[state + 1]):
                 target = targets[arc]
-                offer = total + log_probs[arc] + frame_scores[pdfs[target]]
-                if offer > offers[target] and offer >= cutoff:
-                    if offers[target] == -np.inf:
-                        reached[num_reached] = target
-                        num_reached += 1
+                offer = total + log_probs[arc] + (scores[t, pdfs[target]] if emitting else 0.0)
+                if offer < cutoff or offer == -np.inf:
+                    continue
+                held = offers[target]
+                if held == -np.inf:
+                    reached[num_reached] = target
+                    num_reached += 1
+                    offered[target, 1] = NONE
+                elif abs(offer - held) < lattice_beam and num_rivals < len(rivals):
+                    holder = offered[target, 0]
+                    if tokens[holder, LAST_WORD_END] != tokens[token, LAST_WORD_END]:
+                        rivals[num_rivals, RIVAL_PARENT] = holder if offer > held else token
+                        rivals[num_rivals, NEXT_RIVAL] = offered[target, 1]
+                        rival_scores[num_rivals] = min(offer, held)
+                        offered[target, 1] = num_rivals
+                        num_rivals += 1
+                if offer > held:
                     offers[target] = offer
-                    offered_by[target] = token
-                    cutoff = max(cutoff, offer - beam)
-        if num_reached > max_active:  # tighten the beam by bisection
-            loose = offers[reached[0]]
-            tight = -np.inf
-            for index in range(num_reached):
-                loose = min(loose, offers[reached[index]])
-                tight = max(tight, offers[reached[index]])
-            for _ in range(8):
-                middle = (loose + tight) / 2
-                above = 0
-                for index in range(num_reached):
-                    above += offers[reached[index]] >= middle
-                loose, tight = (middle, tight) if above > max_active else (loose, middle)
-            cutoff = max(cutoff, loose)
-    return links[:count], totals[:count], frame_start
+                    offered[target, 0] = token
+                    cutoff = max(cutoff, offer - width)
+        if emitting:
+            t += 1
+            width = beam
+            if num_reached > max_active:  # the next frame will be as crowded, so it starts with a narrower beam
+                made = offers[reached[:num_reached]]
+                cutoff = max(cutoff, np.partition(made, num_reached - max_active)[num_reached - max_active])
+                width = min(beam, made.max() - cutoff + 0.5)
 
 
 @Kernel
-def _trace(parents: Array, last: int) -> Array:
-    length = 0
-    token = last
-    while token > 0:
-        length = length + 1
-        token = parents[token]
-    path = np.empty(length, np.int64)
-    token = last
-    for index in range(length - 1, -1, -1):
-        path[index] = token
-        token = parents[token]
-    return path
+def _trace(tokens: Array, last: int) -> Array:
+    states = []
+    while last > 0:
+        states.append(tokens[last, STATE])
+        last = tokens[last, PARENT]
+    return np.array(states[::-1], np.int32)

@@ -2,12 +2,13 @@
 
 import dataclasses
 import zlib
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
 import numpy as np
 
-from hushmm.base import Array, InputError, Options
+from hushmm.base import Array, InputError
 from hushmm.io.conf import read_yaml
 from hushmm.io.objects import MATRIX
 from hushmm.io.streams import open_input, open_output, write_text
@@ -19,7 +20,7 @@ Model = TypeVar("Model")
 
 
 def _checksum(matrices: dict[str, Array]) -> int:
-    return zlib.crc32(b"".join(matrix.tobytes() for matrix in matrices.values()))
+    return reduce(lambda total, matrix: zlib.crc32(matrix.tobytes(), total), matrices.values(), 0)
 
 
 def save_model(folder: Path, model: Any) -> None:
@@ -29,7 +30,8 @@ def save_model(folder: Path, model: Any) -> None:
 
     def describe(value: Any, key: str) -> Any:
         if isinstance(value, np.ndarray):
-            stored = value.astype("f" if value.dtype == np.float32 else "d")
+            is_small = value.dtype.kind in "bi" and max(value.max(initial=0), -int(value.min(initial=0))) < 1 << 24
+            stored = value.astype("f" if is_small or value.dtype == np.float32 else "d")
             if stored.dtype == np.float64:
                 stored[np.isneginf(stored)] = _LOG_ZERO
             matrices[key] = stored.reshape(-1, value.shape[-1]) if value.size else stored.reshape(0, 0)
@@ -74,7 +76,7 @@ def _restore(kind: Any, value: Any, matrices: dict[str, Array], folder: Path) ->
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
         fields = dataclasses.fields(kind)
         # An older model may lack a newer option or optional part. Anything else is lost with the end of the file.
-        needed = [] if issubclass(kind, Options) else [field.name for field in fields if field.default is not None]
+        needed = [field.name for field in fields if field.default is not None and not field.metadata]
         if missing := [name for name in needed if name not in value]:
             raise InputError(f"'{missing[0]}' is missing; was the file cut short?")
         return kind(**{f.name: _restore(f.type, value[f.name], matrices, folder) for f in fields if f.name in value})

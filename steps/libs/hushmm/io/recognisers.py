@@ -15,7 +15,7 @@ from hushmm.io.language import read_arpa, read_lexicon, write_lexicon
 from hushmm.io.models import load_model, read_description, save_model
 from hushmm.recognition.recogniser import Recogniser
 from hushmm.recognition.speakers import EVERYONE, for_speaker
-from hushmm.recognition.vocabulary import build_graph, in_phones_of
+from hushmm.recognition.vocabulary import build_graph
 
 LEXICON_FILE = "lexiconp.txt"
 System = tuple[Recogniser, DecodingGraph]
@@ -71,7 +71,7 @@ def load_systems(folder: Path, graph: str = "", lexicon: str = "", arpa: str = "
         if lexicon:
             raise InputError(f"{folder}: a model of format 1 kept no tree, so it takes no new lexicon; train it again")
         return {
-            speaker: (model, build_graph(model.tree, words, read_arpa(Path(arpa)) if arpa else grammar, log))
+            speaker: (model, build_graph(model, words, read_arpa(Path(arpa)) if arpa else grammar, log))
             for speaker, (model, words, grammar) in stored.migrated().items()
         }
     graph_folder = Path(graph or folder / "graph")
@@ -80,14 +80,14 @@ def load_systems(folder: Path, graph: str = "", lexicon: str = "", arpa: str = "
         path = Path(lexicon or graph_folder / LEXICON_FILE)
         words = read_lexicon(path, grammar.words) if lexicon or path.exists() else lexicon_for(stored, "")
         with blame(arpa):
-            return {EVERYONE: (stored, build_graph(stored.tree, words, grammar, log))}
+            return {EVERYONE: (stored, build_graph(stored, words, grammar, log))}
     found = load_model(graph_folder, DecodingGraph, hint="; steps/make_graph.py makes one")
     if found.tree_checksum != stored.tree.checksum():
         raise InputError(f"{graph_folder} was made for another tree than that of {folder}")
     if lexicon:
         words = read_lexicon(Path(lexicon))
         with blame(lexicon):
-            found = build_graph(stored.tree, words, _grammar_for(words, found.grammar), log)
+            found = build_graph(stored, words, _grammar_for(words, found.grammar), log)
     return {EVERYONE: (stored, found)}
 
 
@@ -98,10 +98,3 @@ def has_graph(folder: Path) -> bool:
 def save_graph(folder: Path, graph: DecodingGraph, lexicon: Lexicon) -> None:
     write_lexicon(folder / LEXICON_FILE, lexicon)
     save_model(folder, graph)
-
-
-def recognised_lexicon(folder: Path) -> Lexicon:
-    """The words of a system's graph, in its model's phones."""
-    model, graph = for_speaker(load_systems(folder), None)
-    lexicon = load_lexicon(folder)
-    return in_phones_of(model.tree, {word: lexicon[word] for word in graph.words})[0]

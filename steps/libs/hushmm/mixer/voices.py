@@ -103,8 +103,18 @@ def laugh(samples: Array, rng: np.random.Generator) -> Array:
     return _synthesise(cepstra, pitch, np.minimum(voiced * rng.uniform(0.7, 3), 1), rng)
 
 
-_STYLES: tuple[Callable[[Array, np.random.Generator], Array], ...] = (whisper, shout, song, song, laugh)
-_STYLED_SHARE = 0.07
+def laughing_together(samples: Array, rng: np.random.Generator) -> Array:
+    """A few people, who would otherwise be taken for babble."""
+    total = np.zeros(4 * _FRAMING.rate, np.float32)
+    for _ in range(rng.integers(2, 9)):
+        voice = laugh(samples, rng) * rng.lognormal(0, 0.5)
+        total[rng.integers(int(1.4 * _FRAMING.rate)) :][: len(voice)] += voice
+    return np.trim_zeros(total)
+
+
+_Style = Callable[[Array, np.random.Generator], Array]
+_STYLES: tuple[_Style, ...] = (whisper, shout, song, song, laugh, laughing_together)
+_STYLED_SHARE = 0.08
 
 
 def _turn(utterances: Sequence[Array], length: int, rng: np.random.Generator) -> Array:

@@ -1,8 +1,10 @@
 """Training a network with Adam, run in the eigenbasis of each weight matrix's gradients (SOAP)."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -17,6 +19,8 @@ _SHARDS = 2  # fixed, so that the result does not depend on the machine's cores
 _MOMENTUM = 0.9
 _MEMORY = 0.99
 _BASIS_STEPS = 24
+_LARGEST_BASIS = 1000  # a longer side, such as that of all tied states, costs too much to rotate
+_CHECKPOINT_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -36,51 +40,64 @@ def squared_error(targets: Array, weights: Array | float = 1.0) -> Loss:
 
 
 def cross_entropy(labels: Array) -> Loss:
-    """Each output row holds the logits of as many consecutive labels as fit."""
+    """A row of `labels` shares one set of logits. Each output row holds as many consecutive sets as fit."""
 
     def loss(outputs: Array) -> tuple[float, Array]:
         logs = log_softmax(outputs.reshape(len(labels), -1))
-        chosen = (np.arange(len(labels)), labels)
+        chosen = (np.arange(len(labels))[:, None], labels)
         slope = np.exp(logs)
-        slope[chosen] -= 1
+        np.subtract.at(slope, chosen, 1 / labels.shape[1])
         return float(-logs[chosen].mean()), slope.reshape(outputs.shape) / len(labels)
 
     return loss
 
 
+def _turned(values: Array, bases: Mapping[int, Array]) -> Array:
+    for axis, basis in bases.items():
+        values = basis.T @ values if axis == -2 else values @ basis
+    return values
+
+
+class Checkpoints(Protocol):
+    """Where one run's state is kept, so that it can go on after a kill."""
+
+    def load(self) -> Mapping[str, Array]: ...
+
+    def save(self, state: Mapping[str, Array]) -> None: ...
+
+
 class _Optimiser:
-    """The state of one parameter array, which it changes in place."""
+    """The state of one parameter array. It changes all its arrays in place."""
 
     def __init__(self, values: Array, rotated: bool, decay: float) -> None:
         self._values = values
-        self._rotated = rotated
         self._decay = decay
         self._mean = np.zeros_like(values)
         self._square = np.zeros_like(values)
-        self._scatter = [np.zeros((size, size), values.dtype) for size in values.shape[-2:]]
-        self._bases = [np.eye(size, dtype=values.dtype) for size in values.shape[-2:]]
+        sizes = {axis: values.shape[axis] for axis in (-2, -1) if rotated and values.shape[axis] <= _LARGEST_BASIS}
+        self._scatters = {axis: np.zeros((size, size), values.dtype) for axis, size in sizes.items()}
+        self._bases = {axis: np.eye(size, dtype=values.dtype) for axis, size in sizes.items()}
+        self.state = [values, self._mean, self._square, *self._scatters.values(), *self._bases.values()]
 
     def _refresh(self, gradient: Array, step: int) -> None:
-        if step % 4 == 0:
-            for scatter, side in zip(self._scatter, (gradient, gradient.mT), strict=True):
-                scatter += 0.05 * ((side @ side.mT).reshape(-1, *scatter.shape).sum(axis=0) - scatter)
-        if step % _BASIS_STEPS == 0:
-            left, right = (np.linalg.eigh(scatter)[1] for scatter in self._scatter)
-            turn_left = left.T @ self._bases[0]
-            turn_right = self._bases[1].T @ right
-            self._mean = turn_left @ self._mean @ turn_right
-            self._square = turn_left**2 @ self._square @ turn_right**2
-            self._bases = [left, right]
+        for axis, scatter in self._scatters.items():
+            if step % 4 == 0:
+                side = gradient if axis == -2 else gradient.mT
+                scatter += 0.05 * ((side @ side.mT).sum(axis=0) - scatter)
+            if step % _BASIS_STEPS == 0:
+                basis = np.linalg.eigh(scatter)[1]
+                turn = self._bases[axis].T @ basis
+                self._mean[...] = _turned(self._mean, {axis: turn})
+                self._square[...] = _turned(self._square, {axis: turn**2})
+                self._bases[axis][...] = basis
 
     def update(self, gradient: Array, step: int, rate: float) -> None:
-        if self._rotated:
-            self._refresh(gradient, step)
-            gradient = self._bases[0].T @ gradient @ self._bases[1]
+        self._refresh(gradient, step)
+        gradient = _turned(gradient, self._bases)
         self._mean += (1 - _MOMENTUM) * (gradient - self._mean)
         self._square += (1 - _MEMORY) * (gradient**2 - self._square)
-        change = self._mean / (np.sqrt(self._square) + 1e-10)
-        if self._rotated:
-            change = self._bases[0] @ change @ self._bases[1].T
+        back = {axis: basis.T for axis, basis in self._bases.items()}
+        change = _turned(self._mean / (np.sqrt(self._square) + 1e-10), back)
         self._values *= 1 - rate * self._decay
         self._values -= rate * (1 - _MEMORY ** (step + 1)) ** 0.5 / (1 - _MOMENTUM ** (step + 1)) * change
 
@@ -90,6 +107,7 @@ def train_network(
     draw: Callable[[np.random.Generator], Batch],
     options: TrainingOptions,
     report: Callable[[str], None] = lambda line: None,
+    checkpoints: Checkpoints | None = None,
 ) -> None:
     """Train in place. Each update takes two batches from `draw`, on a thread each."""
     optimisers = [
@@ -108,14 +126,20 @@ def train_network(
         return value, network.gradients(trace, slope)
 
     def update(optimiser: _Optimiser, parts: tuple[Array, ...], step: int) -> None:
-        done = step / options.steps
-        optimiser.update(
-            sum(parts[1:], parts[0]), step, options.learning_rate * min(0.05 + done / 0.03, 1, (1 - done) / 0.7)
-        )
+        share = step / options.steps
+        rate = options.learning_rate * min(0.05 + share / 0.03, 1, (1 - share) / 0.7)
+        optimiser.update(sum(parts[1:], parts[0]), step, rate)
 
+    done = np.zeros(1, int)
+    state = {str(n): array for n, array in enumerate([done, *(part for each in optimisers for part in each.state)])}
+    if saved := checkpoints and checkpoints.load():
+        for name, array in state.items():
+            array[...] = saved[name]
+        report(f"going on from step {done[0]}")
     losses: list[float] = []
+    saved_at = time.monotonic()
     with ThreadPoolExecutor(_SHARDS) as pool:
-        for step in range(options.steps):
+        for step in range(done[0], options.steps):
             values, gradients = zip(*pool.map(shard, [step] * _SHARDS, range(_SHARDS)), strict=True)
             if not np.isfinite(values).all():
                 raise InputError(f"training diverged at step {step + 1}; lower --learning-rate")
@@ -124,3 +148,7 @@ def train_network(
             if (step + 1) % 100 == 0 or step + 1 == options.steps:
                 report(f"step {step + 1} of {options.steps}: loss {np.mean(losses):.4g}")
                 losses = []
+            done += 1
+            if checkpoints and time.monotonic() > saved_at + _CHECKPOINT_SECONDS:
+                checkpoints.save(state)
+                saved_at = time.monotonic()

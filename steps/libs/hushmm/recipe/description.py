@@ -34,11 +34,12 @@ class Recipe:
     visi: str = ""  # speech of other speakers and words, for linear_visi; by default the training set
     noisy_test: dict[str, NoisySet] = field(default_factory=dict)
     noisy_dev: dict[str, NoisySet] = field(default_factory=dict)
-    lexicon: str = ""
+    lexicon: str = ""  # this and arpa may be `local:language`, the sentence protocol's
     train_lexicon: str = ""  # by default the lexicon
     arpa: str = ""
     noises: tuple[str, ...] = ()
     seen_noises: tuple[str, ...] = ()  # those that recognisers may train on
+    everyday_noise: bool = False  # they may also train on the built-in enhancers' noise
     snrs: tuple[float, ...] = ()  # in place of each noise's own list
     field_snrs: tuple[float, ...] = ()  # edges of SNR bands, in which each utterance has its own noise
     train_speeds: tuple[float, ...] = ()  # the training set is copied at each of these

@@ -151,6 +151,8 @@ class System:
             adapted = "adapt_model" in self.steps or self[GaussianOptions].per_speaker
             self.usage.check(self.features, adapted)
             self.features.framing()
+            if self[GaussianOptions].lda_dim:
+                self.usage.check_projection(has_mappings=self.model.mapping != "none")
             if self.model.mapping != "none":
                 self.features.require_sentences()
 
@@ -202,7 +204,7 @@ def load_system(name: str, confs: Confs, recipe: Recipe) -> System:
         system.check()
     if system.adapts_to_speakers and not recipe.adapt_utterances:
         raise InputError(f"'{name}' needs 'adapt_utterances' in {recipe.folder}/recipe.yaml")
-    moot = {"--word-states"} if recipe.lexicon else {"--phone-states", "--num-leaves"}
+    moot = {"--word-states"} if recipe.lexicon else {"--phone-states", "--num-leaves", "--cross-word"}
     moot |= {"--ngram-order"} if recipe.arpa else set()
     settings: list[Setting] = []
     for path in paths:

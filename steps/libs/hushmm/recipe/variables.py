@@ -14,6 +14,7 @@ from hushmm.recipe.quality import measures, rated
 from hushmm.recipe.systems import System
 
 _LOCAL = "local:"
+_LOCAL_LANGUAGE = "local:language"
 _SYNTHETIC = "demo"  # the one local corpus that needs no download
 Variables = dict[str, object]  # a list is an array, a dict an associative array, and anything else a string
 
@@ -90,7 +91,9 @@ def _sets(run: Experiment, with_visi: bool) -> Variables:
 
 def _noises(run: Experiment) -> Variables:
     trainers = {"add_noisy_copies", "train_network", "train_shared_mapping"}
-    seen = run.recipe.seen_noises if any(trainers & set(system.steps) for system in run.rows.values()) else ()
+    trains_on_noise = any(trainers & set(system.steps) for system in run.rows.values())
+    seen = run.recipe.seen_noises if trains_on_noise else ()
+    everyday = [run.data / "everyday_noise"] if trains_on_noise and run.recipe.everyday_noise else []
     others = [name for s in run.rows.values() if s.model.mapping == "states" for name in s[TargetOptions].train_noises]
     recordings = {}
     for name in (*run.noises, *seen, *others):
@@ -102,7 +105,8 @@ def _noises(run: Experiment) -> Variables:
         "noises": _names(recordings),
         "recording": recordings,
         "half": half,
-        "seen": [run.data / f"noise_{name}/train.wav" for name in seen],
+        "seen": [run.data / f"noise_{name}/train.wav" for name in seen] + everyday,
+        "everyday_noise": _names(map(str, everyday)),
         "field_noises": [run.data / f"noise_{name}/{half}.wav" for name in run.noises],
         "field_training_noises": [run.data / f"noise_{name}/train.wav" for name in run.noises],
         "mixtures": _names(c for c in run.conditions if c.is_mixture),
@@ -114,10 +118,25 @@ def _noises(run: Experiment) -> Variables:
     }
 
 
+def _language(run: Experiment) -> Variables:
+    recipe = run.recipe
+    folder = run.data / "language"
+
+    def file_of(name: str, prepared: str) -> object:
+        return folder / prepared if name == _LOCAL_LANGUAGE else run.outside_file(name)
+
+    return {
+        "language": folder if _LOCAL_LANGUAGE in (recipe.lexicon, recipe.train_lexicon, recipe.arpa) else "",
+        "lexicon": file_of(recipe.lexicon, "lexicon.txt"),
+        "train_lexicon": file_of(recipe.lexicon and (recipe.train_lexicon or recipe.lexicon), "lexicon.txt"),
+        "arpa": file_of(recipe.arpa, "trigram.arpa"),
+    }
+
+
 def shell_variables(run: Experiment) -> str:
     recipe = run.recipe
     part = run.request.set
-    variables = _systems(run) | _noises(run)
+    variables = _systems(run) | _noises(run) | _language(run)
     variables |= _sets(run, with_visi="visi" in str(variables["cepstra_sets"]).split())
     variables |= {
         "data": run.data,
@@ -132,9 +151,6 @@ def shell_variables(run: Experiment) -> str:
         "speeds": list(recipe.train_speeds),
         "adapt_utterances": recipe.adapt_utterances,
         "training_jobs": recipe.training_jobs,
-        "lexicon": run.outside_file(recipe.lexicon),
-        "train_lexicon": run.outside_file(recipe.lexicon and (recipe.train_lexicon or recipe.lexicon)),
-        "arpa": run.outside_file(recipe.arpa),
         "measures": tuple(measures()),
         "quality_files": run.report.quality_files,
     }

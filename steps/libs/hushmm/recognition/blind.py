@@ -9,7 +9,7 @@ from hushmm.base import Array
 from hushmm.compensation.environment import first_guess, fit_environment
 from hushmm.compensation.vocal_tract import warped
 from hushmm.compensation.vts import Environment, compensate, expand
-from hushmm.features.front_end import model_features, static_features
+from hushmm.features.front_end import static_features
 from hushmm.features.mfcc import add_deltas, dct_matrices, mel_energies, mel_to_mfcc
 from hushmm.graph.building import SILENCE_STATES, DecodingGraph
 from hushmm.hmm.gaussians import Mixtures
@@ -102,13 +102,13 @@ class BlindDecoder:
         self._decode = Decoder(graph, model.hmms.stay, model.settings.decoding)
         self._compensator = _Compensator(model) if model.settings.fits_environment(model.features) else None
 
-    def __call__(self, runs: Array) -> tuple[Array, Hypothesis]:
-        """The rows that were decoded, and their words. Parts in different noise are scored apart."""
+    def __call__(self, runs: Array) -> tuple[Array, Hypothesis | None]:
+        """The rows that were decoded, and their words if there is speech. Parts in different noise are scored apart."""
         runs = levelled(runs)
         parts = [(rows, self._scores(runs[rows])) for rows in parts_by_noise(runs) if len(rows)]
         spoken = [(rows, *scored) for rows, scored in parts if scored]
         if not spoken:
-            return np.zeros(0, int), Hypothesis([], [], np.zeros(0, int))
+            return np.zeros(0, int), None
         if len(spoken) == 1:
             rows, scores, found = spoken[0]
             return rows, found or self._decode(scores)
@@ -121,7 +121,7 @@ class BlindDecoder:
             return self._compensator.scores(fit, alignment)
         model = self._model
         statics = static_features(samples, self._framing.rate, model.features)
-        return model.hmms.mixtures.log_likelihoods(model_features([statics], model.features, model.delta_order)[0])
+        return model.hmms.mixtures.log_likelihoods(model.inputs([statics])[0])
 
     def _scores(self, runs: Array) -> tuple[Array, Hypothesis | None] | None:
         """Frame scores of audio in one noise, with their best path if that is known. None if there is no speech."""

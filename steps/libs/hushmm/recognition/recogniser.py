@@ -1,13 +1,15 @@
 """The one stored recogniser. It keeps its tree and no vocabulary, which is its graph's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from hushmm.acoustic.state_network import StateNetwork
 from hushmm.acoustic.training import Hmms
 from hushmm.acoustic.tree import Tree
-from hushmm.base import Array, InputError
+from hushmm.base import Array, InputError, added
 from hushmm.compensation.noise_profile import NoiseProfile
-from hushmm.features.front_end import FeatureOptions
+from hushmm.features.front_end import FeatureOptions, model_features
+from hushmm.features.splicing import SPLICE
 from hushmm.hmm.gaussians import Mixtures
 from hushmm.network.layers import Network
 from hushmm.recognition.settings import Settings
@@ -36,7 +38,13 @@ class Recogniser:
     canonical: Mixtures | None = None  # for frames that a speaker's fMLLR transform has been applied to
     network: StateNetwork | None = None
     mappings: NoiseMappings | None = None
+    projection: Array | None = None  # of spliced statics, in place of the deltas
+    pauses: dict[str, float] = added({})  # the probability of one after a word  # noqa: RUF009
     settings: Settings = field(default_factory=Settings)
+
+    def inputs(self, statics: Sequence[Array]) -> list[Array]:
+        """What the Gaussians see of one speaker's sentences."""
+        return model_features(statics, self.features, self.delta_order, self.projection)
 
     def speaker_for(self, key: str, speaker: str) -> str:
         """A model that was adapted to single sentences takes each for a speaker."""
@@ -51,7 +59,13 @@ class Recogniser:
     def check(self) -> None:
         """That the options, which a user may have edited, still describe the arrays."""
         check_rate(self.features.sample_frequency)
-        if self.features.num_statics * (self.delta_order + 1) != self.hmms.mixtures.dim:
+        statics = self.features.num_statics
+        if self.projection is None:
+            fits = self.hmms.mixtures.dim == statics * (self.delta_order + 1)
+        else:
+            fits = self.projection.shape == (self.hmms.mixtures.dim, statics * (2 * SPLICE + 1))
+            self.settings.check_projection(has_mappings=bool(self.mappings))
+        if not fits:
             raise InputError("the features do not fit the Gaussians")
         if self.tree.num_pdfs != len(self.hmms.stay):
             raise InputError("the tree does not fit the Gaussians")

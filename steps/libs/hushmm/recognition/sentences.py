@@ -12,8 +12,6 @@ from hushmm.compensation.fmllr import transformed
 from hushmm.compensation.mapping import apply_mapping
 from hushmm.compensation.noise_profile import lpc_pmc, noise_profile
 from hushmm.compensation.shared_mapping import apply_shared_mapping
-from hushmm.features.front_end import model_features
-from hushmm.graph.building import DecodingGraph
 from hushmm.hmm.estimation import aligned_statistics
 from hushmm.hmm.gaussians import Mixtures
 from hushmm.network.layers import Network
@@ -21,10 +19,12 @@ from hushmm.recognition.recogniser import NoiseMappings, Recogniser
 from hushmm.recognition.speakers import for_speaker
 from hushmm.search.decoder import Decoder, Hypothesis, apply_silence_rule
 
+_FMLLR_STEPS = 4
+
 
 class Sentence(NamedTuple):
     statics: Array
-    start: float = 0.0  # seconds into its recording
+    start: int = 0  # frames into its recording
     silence: Array | None = None  # each frame's silence posterior, from the first paper's enhancer
 
 
@@ -36,11 +36,10 @@ def _network_of(mappings: NoiseMappings, speaker: str | None, other_speaker: boo
 
 
 class SentenceDecoder:
-    def __init__(self, model: Recogniser, graph: DecodingGraph, speaker: str | None) -> None:
-        hmms = model.hmms_of(speaker or "")
+    def __init__(self, model: Recogniser, decode: Decoder, speaker: str | None) -> None:
         self._model = model
-        self._clean = hmms.mixtures
-        self._decode = Decoder(graph, hmms.stay, model.settings.decoding)
+        self._clean = model.hmms_of(speaker or "").mixtures
+        self._decode = decode
         self._network = model.mappings and _network_of(model.mappings, speaker, model.settings.speaker.other_speaker)
 
     def _for_noise(self, mixtures: Mixtures, statics: Array) -> Mixtures:
@@ -52,20 +51,21 @@ class SentenceDecoder:
             return lpc_pmc(mixtures, model.typical, noise_profile(statics, model.delta_order))
         return mixtures
 
-    def _recognise(self, mixtures: Mixtures, sentence: Sentence, features: Array) -> Hypothesis:
+    def _recognise(self, mixtures: Mixtures, sentence: Sentence, features: Array, rough: bool) -> Hypothesis:
         scores = self._for_noise(mixtures, sentence.statics).log_likelihoods(features)
         if sentence.silence is not None:
             scores = apply_silence_rule(scores, sentence.silence, self._model.settings.silence)
-        return self._decode(scores)
+        return self._decode(scores, rough)
 
     def __call__(self, sentences: Sequence[Sentence]) -> list[Hypothesis]:
         """Unsupervised passes use fMLLR if the model was trained for it, and otherwise adapt the means."""
         model = self._model
-        features = model_features([sentence.statics for sentence in sentences], model.features, model.delta_order)
+        features = model.inputs([sentence.statics for sentence in sentences])
         mixtures = self._clean
         transform = np.eye(mixtures.dim, mixtures.dim + 1)
-        found = [self._recognise(mixtures, *pair) for pair in zip(sentences, features, strict=True)]
-        for _ in range(model.settings.speaker.unsupervised_passes):
+        passes = model.settings.speaker.unsupervised_passes
+        found = [self._recognise(mixtures, *pair, passes > 0) for pair in zip(sentences, features, strict=True)]
+        for left in reversed(range(passes)):
             heard = [(frames, best.pdfs) for frames, best in zip(features, found, strict=True) if best.words]
             if not heard:
                 break
@@ -74,11 +74,11 @@ class SentenceDecoder:
             inputs = features
             if model.canonical:
                 # The first fit is to the model that gave the alignment: raw frames are far from the canonical one.
-                transform = fit_speaker(transform, mixtures, frames, pdfs)
+                transform = fit_speaker(transform, [mixtures, *[model.canonical] * _FMLLR_STEPS], frames, pdfs)
                 mixtures = model.canonical
                 inputs = [transformed(transform, frames) for frames in features]
             else:
                 statistics = aligned_statistics(self._clean, frames, pdfs)
                 mixtures = adapt_means(self._clean, statistics, model.classes, model.settings.adaptation)
-            found = [self._recognise(mixtures, *pair) for pair in zip(sentences, inputs, strict=True)]
+            found = [self._recognise(mixtures, *pair, left > 0) for pair in zip(sentences, inputs, strict=True)]
         return found

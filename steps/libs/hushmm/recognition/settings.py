@@ -63,6 +63,10 @@ class Settings:
         """Whether each piece of a recording is scored from its own samples, whoever speaks."""
         return self.fits_environment(features) or self.compensation.network_weight > 0
 
+    def check_projection(self, has_mappings: bool) -> None:
+        if has_mappings or self.compensation.compensation != "none":
+            raise InputError("compensation and mappings need cepstra with their deltas; set --lda-dim=0")
+
     def check(self, features: FeatureOptions, adapted: bool) -> None:
         method = self.compensation.compensation
         if self.fits_environment(features):

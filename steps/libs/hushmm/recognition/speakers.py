@@ -37,7 +37,11 @@ def part_for(parts: Mapping[str, Part], key: str, utt2spk: Mapping[str, str]) ->
 
 
 def speakers_features(
-    statics: Mapping[str, Array], utt2spk: Mapping[str, str], options: FeatureOptions, delta_order: int
+    statics: Mapping[str, Array],
+    utt2spk: Mapping[str, str],
+    options: FeatureOptions,
+    delta_order: int,
+    projection: Array | None = None,
 ) -> Iterator[tuple[str, Array]]:
     """What a model sees of each utterance. A whole speaker is in memory only if the normalisation needs that."""
     groups: Iterable[list[str]] = ([key] for key in statics)
@@ -46,4 +50,5 @@ def speakers_features(
             raise InputError("--normalisation=speaker needs --utt2spk")
         groups = by_speaker(statics, utt2spk).values()
     for keys in groups:
-        yield from zip(keys, model_features([statics[key] for key in keys], options, delta_order), strict=True)
+        features = model_features([statics[key] for key in keys], options, delta_order, projection)
+        yield from zip(keys, features, strict=True)

@@ -1,7 +1,7 @@
 """From recordings to timed words, with any recogniser."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ from hushmm.recognition.pieces import pieces
 from hushmm.recognition.recogniser import Recogniser
 from hushmm.recognition.sentences import Sentence, SentenceDecoder
 from hushmm.recognition.speakers import for_speaker
-from hushmm.search.decoder import Hypothesis
+from hushmm.recognition.transcript import Transcript, Word
+from hushmm.search.decoder import Decoder, Hypothesis
 from hushmm.signal.resampling import resample_blocks
 
 _PIECE_SECONDS = 15
@@ -23,16 +24,10 @@ _LONGEST_SENTENCE_SECONDS = 60
 Enhance = Callable[[Iterable[Array], int], Iterable[Array]]
 
 
-class Word(NamedTuple):
-    text: str
-    start: float  # seconds
-    duration: float
-
-
 class Recording(NamedTuple):
     """What is kept of a recording until all its speaker's have been heard."""
 
-    words: list[Word]  # known at once, to a blind recogniser
+    transcript: Transcript  # known at once, to a blind recogniser
     sentences: list[Sentence]
 
 
@@ -42,12 +37,14 @@ class Transcriber:
         model, graph = next(iter(systems.values()))
         model.check()
         self.model = model
+        self.vocabulary = graph.words
         self._systems = systems
         self._enhance = enhance
         self._framing = model.features.framing()
         self._period = self._framing.shift / self._framing.rate
         self._blind = BlindDecoder(model, graph) if model.settings.is_blind(model.features) else None
         self._decoder_of = lru_cache(maxsize=8)(self._make_decoder)
+        self._shared_search = cache(lambda: Decoder(graph, model.hmms.stay, model.settings.decoding))
 
     @property
     def pools_speakers(self) -> bool:
@@ -56,55 +53,54 @@ class Transcriber:
         return pools and not self._blind
 
     def _make_decoder(self, speaker: str | None) -> SentenceDecoder:
-        return SentenceDecoder(*for_speaker(self._systems, speaker), speaker)
+        model, graph = for_speaker(self._systems, speaker)
+        stay = model.hmms_of(speaker or "").stay
+        search = (
+            self._shared_search() if stay is self.model.hmms.stay else Decoder(graph, stay, model.settings.decoding)
+        )
+        return SentenceDecoder(model, search, speaker)
 
     def _pieces(self, blocks: Iterable[Array]) -> Iterator[tuple[Array, Array]]:
         return pieces(blocks, self._framing.shift, round(_PIECE_SECONDS / self._period))
 
-    def _sentences(self, blocks: Iterator[Array]) -> Iterator[tuple[float, Array]]:
-        """Start times and samples. Only a long recording is cut, at its quietest places and at digital silence."""
+    def _sentences(self, blocks: Iterator[Array]) -> Iterator[tuple[int, Array]]:
+        """First frames and samples. Only a long recording is cut, at its quietest places and at digital silence."""
         held = [np.zeros(0, np.float32)]
         for block in blocks:
             held.append(block)
             if sum(map(len, held)) > _LONGEST_SENTENCE_SECONDS * self._framing.rate:
                 break
         else:
-            yield 0.0, np.concatenate(held)
+            yield 0, np.concatenate(held)
             return
         for places, runs in self._pieces(chain(held, blocks)):
             for rows in np.split(np.arange(len(places)), np.flatnonzero(np.diff(places) * self._period > 1) + 1):
-                yield int(places[rows[0]]) * self._period, runs[rows].ravel()
+                yield int(places[rows[0]]), runs[rows].ravel()
 
-    def listen(self, blocks: Iterable[Array], rate: int) -> Recording:
+    def listen(self, blocks: Iterable[Array], rate: int, keep_lattice: bool = False) -> Recording:
         """Take in blocks of mono float audio, at any rate."""
         blocks = resample_blocks(blocks, rate, self._framing.rate)
         if self._enhance:
             blocks = self._enhance(blocks, self._framing.rate)
-        recording = Recording([], [])
+        recording = Recording(Transcript(self.vocabulary, self._period, keep_lattice), [])
         if self._blind:
             for places, runs in self._pieces(blocks):
                 rows, found = self._blind(runs)
-                for text, (first, end) in zip(found.words, found.spans, strict=True):
-                    recording.words.append(self._word(text, int(places[rows[first]]), int(places[rows[end - 1]]) + 1))
+                if found:
+                    recording.transcript.add(found, places[rows])
         else:
             for start, samples in self._sentences(iter(blocks)):
                 statics = static_features(samples, self._framing.rate, self.model.features)
                 recording.sentences.append(Sentence(statics, start))
         return recording
 
-    def _word(self, text: str, first: int, end: int, offset: float = 0.0) -> Word:
-        return Word(text, offset + first * self._period, (end - first) * self._period)
-
-    def words(self, recordings: Sequence[Recording], speaker: str | None = None) -> list[list[Word]]:
-        """The words of each of one speaker's recordings."""
-        words = [list(recording.words) for recording in recordings]
-        owned = [(own, sentence) for own, each in zip(words, recordings, strict=True) for sentence in each.sentences]
+    def transcripts(self, recordings: Sequence[Recording], speaker: str | None = None) -> list[Transcript]:
+        """Of each of one speaker's recordings."""
+        owned = [(transcript, sentence) for transcript, sentences in recordings for sentence in sentences]
         hypotheses = self._decoder_of(speaker)([sentence for _, sentence in owned]) if owned else []
-        for (own, sentence), found in zip(owned, hypotheses, strict=True):
-            own += [
-                self._word(text, *span, sentence.start) for text, span in zip(found.words, found.spans, strict=True)
-            ]
-        return words
+        for (transcript, sentence), found in zip(owned, hypotheses, strict=True):
+            transcript.add(found, sentence.start + np.arange(len(sentence.statics)))
+        return [recording.transcript for recording in recordings]
 
     def hypotheses(
         self, keys: Iterable[str], sentence_of: Callable[[str], Sentence], utt2spk: Mapping[str, str]
@@ -123,4 +119,4 @@ class Transcriber:
         return found
 
     def __call__(self, blocks: Iterable[Array], rate: int) -> list[Word]:
-        return self.words([self.listen(blocks, rate)])[0]
+        return self.transcripts([self.listen(blocks, rate)])[0].words

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from hushmm.acoustic.tree import Tree, pdf_chains
+from hushmm.acoustic.tree import Tree
 from hushmm.base import InputError, Options, option
-from hushmm.graph.building import DecodingGraph, bigram_graph
+from hushmm.graph.bigrams import bigram_graph
+from hushmm.graph.building import DecodingGraph
 from hushmm.graph.language_model import BEGIN, END, LanguageModel
 from hushmm.graph.lexicon import Lexicon, Pronunciation, Speller, is_filler
+from hushmm.recognition.recogniser import Recogniser
 
 _STRESS_MARKS = "012"
 
@@ -53,7 +55,10 @@ def in_phones_of(tree: Tree, lexicon: Lexicon) -> tuple[Lexicon, list[str]]:
     return sayable, sorted(phone for phone, name in names.items() if name not in known)
 
 
-def build_graph(tree: Tree, lexicon: Lexicon, grammar: LanguageModel, report: Callable[[str], None]) -> DecodingGraph:
+def build_graph(
+    model: Recogniser, lexicon: Lexicon, grammar: LanguageModel, report: Callable[[str], None]
+) -> DecodingGraph:
+    tree = model.tree
     grammar = in_spelling_of(lexicon, grammar)
     wanted = recognisable(lexicon, grammar)
     sayable, lacking = in_phones_of(tree, wanted)
@@ -62,4 +67,5 @@ def build_graph(tree: Tree, lexicon: Lexicon, grammar: LanguageModel, report: Ca
         raise InputError(f"no word can be recognised: {cause}; it has {' '.join(tree.phones[:10])} and others")
     if lost := sorted(wanted.keys() - sayable.keys()):
         report(f"WARNING: {len(lost)} of {len(wanted)} words, such as '{lost[0]}', cannot be recognised: {cause}")
-    return DecodingGraph(bigram_graph(pdf_chains(sayable, tree), grammar), sorted(sayable), grammar, tree.checksum())
+    graph = bigram_graph(tree.ways(sayable), tree.pdfs_of_triphones, tree.cross_word, grammar, model.pauses)
+    return DecodingGraph(graph, sorted(sayable), grammar, tree.checksum())

@@ -5,11 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from hushmm.base import Array, InputError
+from hushmm.graph.building import with_transitions
+from hushmm.hmm.gaussians import Mixtures
 from hushmm.hmm.graph import NONE, START, Graph
 from hushmm.hmm.viterbi import viterbi
 
 _WINDOW_FRAMES = 2000
-_MOST_TOKENS = 4_000_000  # frames times states; up to here the search is exact
+_EXACT_TOKENS = 200_000  # frames times states; above this a beam is tried first
+_BEAM = 300.0
+_MOST_TOKENS = 4_000_000  # and above this, windows
 
 
 def _frames_to_finish(graph: Graph) -> Array:
@@ -29,12 +33,12 @@ def _chance_to_finish(needed: Array, frames: int, pace: float) -> Array:
     return -frames * (rel_entr(share, pace) + rel_entr(1 - share, 1 - pace))
 
 
-def _best_states(graph: Graph, scores: Array, start: int) -> Array:
-    trellis = viterbi(graph, scores, start=start)
-    if not trellis.complete:
-        raise InputError("there are too few frames for the transcript")
-    states = trellis.states[trellis.path()]
-    return states[graph.pdfs[states] != NONE]
+def _best_states(graph: Graph, scores: Array, start: int, beam: float = np.inf) -> Array:
+    for width in dict.fromkeys((beam, np.inf)):
+        if (trellis := viterbi(graph, scores, width, start=start)).complete:
+            states = trellis.path()
+            return states[graph.pdfs[states] != NONE]
+    raise InputError("there are too few frames for the transcript")
 
 
 def best_states(graph: Graph, scores: Array) -> Array:
@@ -44,7 +48,7 @@ def best_states(graph: Graph, scores: Array) -> Array:
     must leave a likely amount of the transcript for the frames that remain.
     """
     if len(scores) <= _WINDOW_FRAMES or len(scores) * len(graph.pdfs) <= _MOST_TOKENS:
-        return _best_states(graph, scores, START)
+        return _best_states(graph, scores, START, _BEAM if len(scores) * len(graph.pdfs) > _EXACT_TOKENS else np.inf)
     needed = _frames_to_finish(graph)
     pace = np.clip(needed[START] / len(scores), 0.01, 0.99)
     parts = []
@@ -55,3 +59,11 @@ def best_states(graph: Graph, scores: Array) -> Array:
         state = int(parts[-1][-1])
         scores = scores[_WINDOW_FRAMES // 2 :]
     return np.concatenate([*parts, _best_states(graph, scores, state)])
+
+
+def align(graph: Graph, tying: Array, mixtures: Mixtures, stay: Array, features: Array) -> Array:
+    """Each frame's context state. Those are the pdfs of a transcript's graph, and `tying` maps them to the model's."""
+    used, columns = np.unique(np.where(graph.pdfs == NONE, NONE, tying[graph.pdfs]), return_inverse=True)
+    scores = mixtures.log_likelihoods(features, used[1:])  # used[0] is NONE
+    tied = with_transitions(replace(graph, pdfs=(columns - 1).astype(np.int32)), stay[used[1:]])
+    return graph.pdfs[best_states(tied, scores)]

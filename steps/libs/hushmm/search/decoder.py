@@ -1,6 +1,6 @@
 """Decoding frame scores into timed words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,7 +8,11 @@ from hushmm.base import Array, InputError, Options, option
 from hushmm.graph.building import SILENCE_STATES, DecodingGraph, with_transitions
 from hushmm.hmm.graph import NONE
 from hushmm.hmm.viterbi import viterbi
-from hushmm.search.rescoring import rescore
+from hushmm.search.lattice import Lattice, best_paths
+from hushmm.search.rescoring import Rescorer
+from hushmm.search.word_arcs import word_lattice
+
+_ROUGH_CUT = 4
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class DecodeOptions(Options):
     beam: float = option(200.0, "Paths this far behind the best, after scaling, are dropped.", 1, 10000)
     transition_scale: float = option(1.0, "Scale on the HMMs' transition log probabilities.", 0, 10)
     max_active: int = option(7000, "About the most states kept in a frame.", 10)
+    lattice_beam: float = option(6.0, "Lattices keep the paths that are this close to the best.", 0, 30)
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class Hypothesis:
     words: list[str]
     spans: list[tuple[int, int]]  # each word's first frame, and the frame after its last
     pdfs: Array  # (frames,) the alignment
+    lattice: Lattice
+    path: Lattice  # the arcs of the words
 
 
 def apply_silence_rule(scores: Array, silence_posteriors: Array, options: SilenceOptions) -> Array:
@@ -45,28 +52,26 @@ def apply_silence_rule(scores: Array, silence_posteriors: Array, options: Silenc
 
 
 class Decoder:
-    """A bigram beam search, followed by lattice rescoring if the grammar has longer n-grams."""
+    """A bigram beam search, whose lattice is then rescored with the whole language model."""
 
     def __init__(self, graph: DecodingGraph, stay: Array, options: DecodeOptions) -> None:
         self._words = graph.words
-        self._grammar = graph.grammar
+        self._rescore = Rescorer(graph.grammar, graph.words)
         self._options = options
         self._graph = with_transitions(graph.graph, stay, options.transition_scale, options.word_penalty)
 
-    def __call__(self, scores: Array) -> Hypothesis:
-        """`scores` is (frames, pdfs) of log-likelihoods."""
+    def __call__(self, scores: Array, rough: bool = False) -> Hypothesis:
+        """`scores` is (frames, pdfs) of log-likelihoods. A `rough` search is quicker, and good enough to adapt on."""
         options = self._options
-        graph = self._graph
-        trellis = viterbi(graph, options.acoustic_scale * scores, options.beam, options.max_active)
-        path = trellis.path()
-        if len(self._grammar.grams) > 2 and trellis.complete:
-            path = rescore(trellis, graph, self._words, self._grammar)
-        states = trellis.states[path]
-        pdfs = graph.pdfs[states]
-        pdfs = pdfs[pdfs != NONE]
-        ending = graph.words[states] != NONE
-        ends = trellis.frames[path[ending]]
-        spoken = np.flatnonzero(pdfs >= SILENCE_STATES)
-        starts = spoken[np.searchsorted(spoken, np.append(0, ends)[:-1])]
-        words = [self._words[number] for number in graph.words[states[ending]]]
-        return Hypothesis(words, list(zip(starts.tolist(), ends.tolist(), strict=True)), pdfs)
+        if rough:
+            options = replace(options, max_active=max(options.max_active // _ROUGH_CUT, 10))
+        scaled = np.multiply(scores, options.acoustic_scale, dtype="f", order="C")
+        trellis = viterbi(self._graph, scaled, options.beam, options.max_active, lattice_beam=options.lattice_beam)
+        lattice, pdfs = word_lattice(trellis, self._graph, scaled, options.lattice_beam)
+        lattice["acoustic"] /= options.acoustic_scale
+        lattice = self._rescore(lattice, options.lattice_beam)
+        path = next(best_paths(lattice))
+        alignment = np.concatenate([pdfs[first:end] for first, end in path[["first_pdf", "end_pdf"]].tolist()])
+        path = path[path["word"] != NONE]
+        words = [self._words[number] for number in path["word"]]
+        return Hypothesis(words, path[["start", "end"]].tolist(), alignment, lattice, path)
