@@ -1,6 +1,7 @@
 import itertools
 import math
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
 from types import SimpleNamespace
@@ -157,7 +158,8 @@ def test_alignment_memory_grows_with_the_length_alone(rng):
     for count in (800, 3200):  # the last is 8 minutes
         graph, scores = long_utterance(count, rng)
         tracemalloc.start()
-        assert len(best_states(graph, scores)) == len(scores)
+        with ThreadPoolExecutor() as pool:  # a new thread has no working arrays yet
+            assert len(pool.submit(best_states, graph, scores).result()) == len(scores)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 4 * peaks[0]

@@ -10,7 +10,7 @@ from hushmm.graph.language_model import word_loop
 from hushmm.io.language import write_arpa
 from hushmm.io.streams import read_mapping
 from hushmm.recipe.experiments_of_furui import Training, furui_tables
-from hushmm.recipe.tables import Score
+from hushmm.recipe.tables import Score, by_snr
 from synthesiser import SPELLINGS
 
 HTML = "<img/src=x/onerror=document.title='hacked'>"
@@ -128,26 +128,88 @@ def test_a_faster_copy_is_a_shorter_utterance_of_a_new_speaker(exp):
     assert speakers["sp1.1-bass-train-000"] == "sp1.1-bass"
 
 
-def test_the_report_works_in_a_browser(exp):
+@pytest.fixture(scope="module")
+def page(exp):
+    """The report at a phone's width, with everything unfolded. It must ask for nothing but itself."""
     need(shutil.which("chromium"), "Chromium")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page(
-            viewport={"width": 390, "height": 800}
-        )
+        flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+        flags += ["--autoplay-policy=no-user-gesture-required"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        page = browser.new_page(viewport={"width": 390, "height": 800})
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto((exp / "report.html").as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
-        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-        seconds = page.evaluate(
-            "Promise.all([...document.querySelectorAll('audio')].map(sound => new Promise(done => {"
-            "sound.onloadedmetadata = () => done(sound.duration); sound.onerror = () => done(0); sound.load() })))"
-        )
-        assert len(widths) >= 5 and min(widths) > 300
-        assert len(seconds) >= 5 and min(seconds) > 1
-        assert HTML in page.inner_text("body") and page.title() == "mine"
-        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        yield page
         assert [url for url in requests if not url.startswith("data:")] == [page.url]
+
+
+def test_the_report_plays_one_sound_at_a_time(page):
+    seconds = page.evaluate(
+        "Promise.all([...document.querySelectorAll('audio')].map(sound => new Promise(done => {"
+        "sound.onloadedmetadata = () => done(sound.duration); sound.onerror = () => done(0); sound.load() })))"
+    )
+    assert len(seconds) >= 5 and min(seconds) > 1
+    first, second = page.locator("audio").all()[:2]
+    for sound in (first, second):
+        sound.evaluate("sound => sound.play()")
+    assert [sound.evaluate("sound => sound.paused") for sound in (first, second)] == [True, False]
+
+
+def test_the_report_fits_a_phone_and_keeps_labels_and_words_in_line(page):
+    assert HTML in page.inner_text("body") and page.title() == "mine"
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert min(page.evaluate("[...document.images].map(image => image.naturalWidth)")) > 300
+    summary = page.locator(".scroll").first
+    assert summary.evaluate("box => (box.scrollLeft = 999, box.scrollLeft)") > 100
+    assert 0 <= summary.locator(".label").nth(1).bounding_box()["x"] < 20
+    for table in page.locator(".transcripts").all():
+        assert len(set(table.evaluate("table => [...table.rows].map(row => row.cells.length)"))) == 1
+
+
+def test_the_reader_chooses_the_systems_to_plot(page):
+    choice, line = page.locator("#show1"), page.locator("svg .system1").first
+    choice.check()
+    assert line.is_visible()
+    choice.uncheck()
+    assert not line.is_visible()
+
+
+def test_the_report_marks_the_fewest_errors(page):
+    cells = page.locator("table").first.evaluate(
+        "table => [...table.rows].slice(1).map(row => [row.cells[1].innerText, row.cells[1].title])"
+    )
+    fewest = min(float(text) for text, _ in cells if text != "-")
+    assert all(title.startswith("p = ") == (text == f"{fewest:.1f}") for text, title in cells)
+    assert page.locator("td.clear").count() and page.locator("td.best").count()
+
+
+def test_a_lead_is_significant_only_if_it_holds_against_every_system():
+    def leads(*errors):
+        counts = [{f"u{n}": [5, n % 4 + each(n), 0, 0] for n in range(40)} for each in errors]
+        return by_snr("", "", {"car": [Score(str(n), "car", 0, own) for n, own in enumerate(counts)]}).leads
+
+    steady, worse, hardly = (lambda n: 0), (lambda n: n % 3 == 0), (lambda n: n == 0)
+    assert leads(worse, steady) == {(2, 2): 0, (2, 3): 0}
+    assert leads(worse, steady, hardly)[2, 2] > 0.05
+
+
+def test_the_reports_settings_make_the_same_systems(page, exp, tmp_path):
+    shown = page.evaluate(
+        "[...document.querySelectorAll('pre')].map(pre => [pre.previousSibling.innerText, pre.innerText])"
+    )
+    confs = {name.removesuffix(".conf"): text for name, text in shown}
+    assert "--train-noises=car\n" in confs["nn1"] and "--train-noises=helicopter\n" in confs["nn2"]
+    assert "--recording=generated:car" in confs["noise_car"]
+    shutil.copytree(exp.parent.parent / "mine", tmp_path / "mine")
+    names = SYSTEMS.split(", ")
+    for name in names:
+        (tmp_path / f"mine/conf/pasted_{name}.conf").write_text(confs[name])
+    pasted = " ".join(f"pasted_{name}" for name in names)
+    run("utils/configure.py", f"--recipe={tmp_path}/mine", f"--out={tmp_path}", f"--systems={pasted}")
+    for name in names:
+        for path in (exp / "conf" / name).rglob("*.conf"):
+            assert (tmp_path / f"exp/mine/conf/pasted_{path.relative_to(exp / 'conf')}").read_text() == path.read_text()

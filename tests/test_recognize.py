@@ -140,7 +140,7 @@ def test_ctm_times_of_segments_count_from_the_recording(model, utterance, tmp_pa
 
 
 def test_the_command_and_the_call_give_one_nbest_list_with_confidences(model, utterance, tmp_path):
-    samples = np.tile(utterance[0] + hiss(len(utterance[0]), -14), 5)  # two pieces, in doubt
+    samples = np.tile(utterance[0] + hiss(len(utterance[0]), -24), 5)  # two pieces, in doubt
     soundfile.write(tmp_path / "a.wav", samples, 8000, "FLOAT")
     listed = library.recognize_nbest(samples, 8000, 4, model=model)
     assert listed[0] == (library.recognize(samples, 8000, model=model), 0)

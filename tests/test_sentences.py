@@ -59,7 +59,6 @@ def test_every_system_learns_and_recognises(tmp_path):
     )
     run_recipe(tmp_path, name="slice")
     rates = error_rates(tmp_path / "exp/slice")
-    print(rates)
     assert max(rates[system, "clean", "inf"] for system in systems) < 25
     assert max(rates[system, "car", "6"] for system in ("multi", "vts", "robust")) < rates["si", "car", "6"]
     model = load_recogniser(tmp_path / "exp/slice/sat")

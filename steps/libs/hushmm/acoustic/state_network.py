@@ -41,11 +41,12 @@ class StateNetwork:
     log_priors: Array  # (pdfs,)
     from_peaks: bool = added(False)
 
-    def log_posteriors(self, samples: Array, warp: float = 1.0) -> Array:
-        """(frames, pdfs), on the same frames as the MFCCs, for a voice whose formants are `warp` times too high."""
+    def log_posteriors(self, samples: Array, warps: Sequence[float]) -> Array:
+        """(frames, pdfs), on the MFCCs' frames. It is averaged over voices whose formants are `warps` times too high."""
         spectra = inner_spectra(samples, self.bands.framing())
         stride = self.network.layers[0].weights.shape[-2] // self.bands.num_mel_bins - 2
-        outputs = self.network(network_inputs(spectra, self.bands, stride, self.from_peaks, warp))
+        views = [self.network(network_inputs(spectra, self.bands, stride, self.from_peaks, warp)) for warp in warps]
+        outputs = np.mean(views, axis=0)
         logs = log_softmax(outputs.reshape(-1, len(self.log_priors)))
         return np.repeat(logs, stride * len(outputs) // len(logs), axis=0)[: len(spectra)]
 

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from itertools import islice
 from pathlib import Path
 
 from hushmm.acoustic.training import GaussianOptions
@@ -10,6 +11,7 @@ from hushmm.compensation.adaptation import AdaptationOptions, ClassOptions
 from hushmm.features.front_end import FeatureOptions
 from hushmm.hmm.ergodic import HmmOptions
 from hushmm.io.conf import Setting, check_names, read_conf, unknown_name
+from hushmm.io.streams import read_lines
 from hushmm.recipe.options import ReportOptions
 from hushmm.recognition.vocabulary import GrammarOptions
 from hushmm.search.decoder import DecodeOptions
@@ -50,6 +52,11 @@ class Confs:
 
     def read(self, name: str, kind: str = "") -> list[Setting]:
         return [setting for path in self.files(name, kind) for setting in self.read_file(path)]
+
+    def description(self, name: str) -> str:
+        """The comments that its files open with."""
+        firsts = (line for path in self.files(name) for _, line in islice(read_lines(path), 1))
+        return " ".join(line.lstrip("# ") for line in firsts if line.startswith("#"))
 
     def check(self, systems: set[str]) -> None:
         """Refuse a wrong option in a shared file, and a file that is never read because its name is slightly off."""

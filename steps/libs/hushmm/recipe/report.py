@@ -21,23 +21,36 @@ from hushmm.io.tables import read_object
 from hushmm.io.validation import evenly_spaced
 from hushmm.recipe.description import CLEAN
 from hushmm.recipe.experiment import Condition, Experiment
-from hushmm.recipe.plots import table_figure, wer_figure
+from hushmm.recipe.glossary import effective_confs, noise_table, system_table
+from hushmm.recipe.plots import panel_svg, style_of, table_panels, wer_panels, whole_figure
 from hushmm.recipe.table import Table
-from hushmm.recipe.tables import Score
-from hushmm.recognition.scoring import GAP
+from hushmm.recipe.tables import Score, grouped, pooled, with_snr
+from hushmm.recognition.scoring import GAP, error_rate
 from hushmm.signal.stft import FrameOptions, power_of, stft
 
 _MAX_EXAMPLE_SECONDS = 15
+_SYSTEMS_SHOWN = 5  # in the plots, until the reader chooses
 
 
 def _data_url(kind: str, data: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(data).decode()}"
 
 
-def _image(figure: Figure, kind: str = "png") -> str:
+def _image(figure: Figure, kind: str) -> str:
     buffer = io.BytesIO()
     figure.savefig(buffer, format=kind, dpi=100)
     return _data_url(f"image/{kind}", buffer.getvalue())
+
+
+def _by_word_said(reference: list[str], hypothesis: list[str]) -> list[tuple[str, list[str]]]:
+    """Each word said, behind an empty one, with what was heard from there on. So every system has the same columns."""
+    columns: list[tuple[str, list[str]]] = [("", [""])]
+    for said, heard in zip(reference, hypothesis, strict=True):
+        if said == GAP:
+            columns[-1][1].append(heard)
+        else:
+            columns.append((said, [heard]))
+    return columns
 
 
 def _example(run: Experiment, condition: Condition, key: str) -> dict[str, Any]:
@@ -66,7 +79,7 @@ def _example(run: Experiment, condition: Condition, key: str) -> dict[str, Any]:
     transcripts = {}
     for system in systems:
         row = next(row for row in read_tsv(run.scoring(system, condition) / "per_utt.tsv") if row["utterance"] == key)
-        transcripts[system.name] = list(zip(row["reference"].split(" "), row["hypothesis"].split(" "), strict=True))
+        transcripts[system.name] = _by_word_said(row["reference"].split(" "), row["hypothesis"].split(" "))
     return {
         "title": f"{condition.noise}"
         + (f" at {spell(condition.snr)} dB" if math.isfinite(condition.snr) else "")
@@ -91,29 +104,41 @@ def _examples(run: Experiment) -> list[dict[str, Any]]:
     return examples
 
 
-def render_report(
-    run: Experiment, plots: Path, scores: list[Score], tables: list[Table], facts: dict[str, str], settings: Table
-) -> str:
-    """Writes the plots, and returns the page."""
-    figures = {"WER against SNR": wer_figure(scores)} | {
-        table.title: table_figure(table, scores) for table in tables if table.plotted
+def _shown_at_first(scores: list[Score]) -> set[str]:
+    """The first system, which is usually the baseline, and the best of the others."""
+    systems = grouped(with_snr(scores) or scores, lambda score: score.system)
+    return {
+        *list(systems)[:1],
+        *sorted(systems, key=lambda name: error_rate(pooled(systems[name])))[: _SYSTEMS_SHOWN - 1],
     }
+
+
+def render_report(run: Experiment, plots: Path, scores: list[Score], tables: list[Table], facts: dict[str, str]) -> str:
+    """Writes the plots, and returns the page. The last table is the summary."""
+    systems = list(run.rows)
+    figures = {"WER against SNR: bands are 95% bootstrap intervals": wer_panels(scores)}
+    figures |= {table.title: table_panels(table) for table in tables if table.plotted}
     shutil.rmtree(plots, ignore_errors=True)
-    images = {}
-    for title, figure in figures.items():
-        if figure:
-            name = re.sub(r"\W+", "_", title.partition(":")[0].lower())
+    drawn = {}
+    for title, panels in figures.items():
+        if panels:
+            figure = whole_figure(title, panels, systems)
             for suffix in ("pdf", "png"):
+                name = re.sub(r"\W+", "_", title.partition(":")[0].lower())
                 save_figure(figure, plots / f"{name}.{suffix}")
-            images[title] = _data_url("image/png", (plots / f"{name}.png").read_bytes())
+            drawn[title] = [panel_svg(*panel, systems) for panel in panels.items()]
     pages = jinja2.Environment(loader=jinja2.PackageLoader("hushmm.recipe", "."), autoescape=True, trim_blocks=True)
     return pages.get_template("report.html").render(
         title=run.recipe.title or run.name,
         facts=facts,
         notes=run.recipe.notes.split("\n\n"),
-        images=images,
-        tables=tables[::-1],
+        summary=tables[-1],
+        glossary=[system_table(run), noise_table(run)],
+        styles={name: style_of(number) for number, name in enumerate(systems)},
+        shown=_shown_at_first(scores) if len(systems) > _SYSTEMS_SHOWN else systems,
+        plots=drawn,
+        tables=tables[:-1],
         examples=_examples(run),
-        settings=settings,
+        confs=effective_confs(run),
         gap=GAP,
     )

@@ -15,8 +15,9 @@ from hushmm.recipe.options import PaperOptions, TargetOptions
 from hushmm.recipe.quality import quality_tables
 from hushmm.recipe.report import render_report
 from hushmm.recipe.systems import NOISE_STEPS, PAPER_STEPS, System
-from hushmm.recipe.table import Table
 from hushmm.recipe.tables import Score, by_snr, grouped, pooled, published_table, summary_table, with_snr
+
+_Overrides = dict[tuple[str, str], dict[str, str]]
 
 
 def _command_line(run: Experiment) -> str:
@@ -40,9 +41,9 @@ def _steps(run: Experiment, system: System) -> dict[str, System]:
     return dict.fromkeys(system.steps, system) | {s: enhancer for s in enhancer.steps if s in (*PAPER_STEPS, "enhance")}
 
 
-def _overrides(run: Experiment, system: System) -> dict[tuple[str, str], dict[str, str]]:
+def _overrides(run: Experiment, system: System) -> _Overrides:
     """By step and option, the values that noises' confs put in place of the system's."""
-    found: dict[tuple[str, str], dict[str, str]] = {}
+    found: _Overrides = {}
     for step, owner in _steps(run, system).items():
         usual = run.options(owner, step)
         for noise in run.noises if step in NOISE_STEPS else []:
@@ -52,11 +53,11 @@ def _overrides(run: Experiment, system: System) -> dict[tuple[str, str], dict[st
     return found
 
 
-def _settings(run: Experiment) -> Table:
+def _settings(run: Experiment, changes: dict[str, _Overrides]) -> list[list[str]]:
     """A value that only one noise has is followed by that noise's name."""
     rows = [["system", "step", "option", "value"]]
     for system in run.rows.values():
-        overrides = _overrides(run, system)
+        overrides = changes[system.name]
         options = {step: run.options(owner, step) for step, owner in _steps(run, system).items()}
         if not system.is_outside:
             options["system"] = spelled(system.model)
@@ -67,7 +68,7 @@ def _settings(run: Experiment) -> Table:
             for name, value in own.items():
                 others = (f"{text} ({noise})" for noise, text in overrides.get((step, name), {}).items())
                 rows.append([system.name, step, name, " / ".join([value, *others])])
-    return Table("Every option of every system", rows, labels=4)
+    return rows
 
 
 def _networks(run: Experiment) -> dict[str, Training]:
@@ -84,10 +85,12 @@ def write_results(run: Experiment) -> str:
     """Returns the text of RESULTS."""
     scores = []
     rows = [["system", "noise", "snr", *COUNT_COLUMNS, "wer", "given", "details", "group"]]
-    overrides = {}
+    changes = {name: _overrides(run, system) for name, system in run.rows.items()}
+    overrides = {
+        name: "; ".join(f"{noise}: {key[1]}={text}" for key, own in changed.items() for noise, text in own.items())
+        for name, changed in changes.items()
+    }
     for name, system in run.rows.items():
-        changes = _overrides(run, system).items()
-        overrides[name] = "; ".join(f"{noise}: {key[1]}={text}" for key, own in changes for noise, text in own.items())
         for condition in run.conditions_of(system):
             folder = run.scoring(system, condition)
             score = Score(
@@ -104,11 +107,10 @@ def write_results(run: Experiment) -> str:
         summary_table(scores, run.recipe, overrides),
     ]
     tables = [table for table in candidates if len(table.rows) > 1]
-    settings = _settings(run)
     facts = {"Command": _command_line(run), "Commit": _commit()}
     write_tsv(for_set(run.exp / "results.tsv", run.request.set), rows)
-    write_tsv(for_set(run.exp / "settings.tsv", run.request.set), settings.rows)
-    page = render_report(run, for_set(run.exp / "plots", run.request.set), scores, tables, facts, settings)
+    write_tsv(for_set(run.exp / "settings.tsv", run.request.set), _settings(run, changes))
+    page = render_report(run, for_set(run.exp / "plots", run.request.set), scores, tables, facts)
     write_text(for_set(run.exp / "report.html", run.request.set), page)
     heading = "".join(f"{line}\n" for line in (run.recipe.title or run.name, *(f"{k}: {v}" for k, v in facts.items())))
     return "\n".join([heading, *(table.render() for table in tables), run.recipe.notes]).rstrip() + "\n"

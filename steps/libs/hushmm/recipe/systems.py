@@ -14,7 +14,7 @@ from hushmm.compensation.shared_mapping import SharedMappingOptions
 from hushmm.enhancement.estimators import EstimatorOptions
 from hushmm.enhancement.posteriors import PosteriorOptions
 from hushmm.features.front_end import FeatureOptions
-from hushmm.io.conf import Group, Setting, apply_settings, check_names, option_names, spell
+from hushmm.io.conf import Group, Setting, apply_settings, check_names, option_names, spell, spelled
 from hushmm.io.outside import OutsideOptions
 from hushmm.mixer.copies import CopyOptions
 from hushmm.network.trainer import TrainingOptions
@@ -138,7 +138,7 @@ class System:
             conditions += [
                 (fits_environment, option_names(EnvironmentOptions) | {"--warps", "--merge-gaussians"}),
                 (self.usage.is_blind(self.features), {"--min-evidence"}),
-                ("train_network" in self.steps, {"--prior-scale"}),
+                ("train_network" in self.steps, {"--prior-scale", "--averaged-warps"}),
                 ("train_mapping" in self.steps, option_names(TargetOptions, SpeakerOptions)),
                 (self.usage.speaker.unsupervised_passes > 0, option_names(AdaptationOptions)),
             ]
@@ -194,6 +194,21 @@ def _resolved(name: str, own: list[Setting], confs: Confs, recipe: Recipe) -> Sy
     return System(name, tuple(settings))
 
 
+def _moot(recipe: Recipe) -> set[str]:
+    units = {"--word-states"} if recipe.lexicon else {"--phone-states", "--num-leaves", "--cross-word"}
+    return units | ({"--ngram-order"} if recipe.arpa else set())
+
+
+def effective_options(system: System, recipe: Recipe) -> dict[str, str]:
+    """All that have an effect. As a conf file, they make the same system."""
+    own = [group for step in system.steps for group in STEP_GROUPS[step]]
+    values: dict[str, str] = {}
+    for group in (SystemOptions, ModelOptions, *own, *SYSTEM_GROUPS):  # a name may have other defaults in other steps
+        values |= {name: text for name, text in spelled(system[group]).items() if name not in values}
+    used = system.used_options() - _moot(recipe)
+    return {name: text for name, text in values.items() if name in used}
+
+
 def load_system(name: str, confs: Confs, recipe: Recipe) -> System:
     """An option in the system's own files must have an effect, unless a later file takes that away."""
     if check_name("system", name) in _RESERVED:
@@ -204,13 +219,11 @@ def load_system(name: str, confs: Confs, recipe: Recipe) -> System:
         system.check()
     if system.adapts_to_speakers and not recipe.adapt_utterances:
         raise InputError(f"'{name}' needs 'adapt_utterances' in {recipe.folder}/recipe.yaml")
-    moot = {"--word-states"} if recipe.lexicon else {"--phone-states", "--num-leaves", "--cross-word"}
-    moot |= {"--ngram-order"} if recipe.arpa else set()
     settings: list[Setting] = []
     for path in paths:
         settings += confs.read_file(path)
         used = system.used_options() | _resolved(name, settings, confs, recipe).used_options()
         for setting in settings:
-            if setting.place.startswith(f"{path}:") and flag(setting.name) not in used - moot:
+            if setting.place.startswith(f"{path}:") and flag(setting.name) not in used - _moot(recipe):
                 raise InputError(f"{setting.place}: {flag(setting.name)} has no effect on the system '{name}'")
     return system

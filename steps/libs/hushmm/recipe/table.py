@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 FORMATS = ("text", "markdown", "csv", "latex")
 _MARKDOWN_SIGNS = re.compile(r"[\\`*|<>&\[\]]|(?<!\w)_|_(?!\w)")
@@ -17,6 +17,7 @@ class Table:
     rows: Sequence[Sequence[str]]  # the first is the header
     labels: int = 1  # leading columns that hold names rather than numbers
     plotted: bool = False
+    leads: Mapping[tuple[int, int], float] = field(default_factory=dict)  # by row and column, a best system's p-value
 
     def _tabulated(self, rows: Sequence[Sequence[str]], style: str) -> str:
         from tabulate import tabulate

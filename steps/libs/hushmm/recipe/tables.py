@@ -69,6 +69,19 @@ def paired_test(ours: Sequence[Score], theirs: Sequence[Score]) -> tuple[int, fl
     return len(pairs), float(error_rate(counts) - error_rate(reference)), *paired_difference(counts, reference)
 
 
+def _leads(cells: dict[int, list[Score]], column: int) -> dict[tuple[int, int], float]:
+    """Of the systems in some rows, those with the fewest errors, and the largest p of their lead over any other."""
+    counts = {row: pooled(own) for row, own in cells.items() if own}
+    if len(counts) < 2 or len({own.shape for own in counts.values()}) > 1:
+        return {}
+    rates = {row: error_rate(own) for row, own in counts.items()}
+    return {
+        (best, column): max(paired_difference(counts[best], counts[row])[2] for row in counts if row != best)
+        for best in counts
+        if rates[best] == min(rates.values())
+    }
+
+
 def _columns(scores: list[Score], recipe: Recipe) -> dict[str, list[Score]]:
     """A noise's name has no space, so it cannot be taken for one of the other headings."""
     noisy = [score for score in scores if in_all_noises(score.noise)]
@@ -97,17 +110,27 @@ def summary_table(scores: list[Score], recipe: Recipe, overrides: dict[str, str]
             cells.append(wer_cell((s for s in members if s.system == system), name != CLEAN or len(columns) == 1))
         test = paired_test(own, systems[best]) if system != best else None
         rows.append([*cells, f"{test[-1]:.3f}" if test else "-"])
-    return Table("WER (%) over all SNRs, with 95% bootstrap intervals and a paired test", rows, len(labels))
+    leads: dict[tuple[int, int], float] = {}
+    for column, members in enumerate(columns.values(), len(labels)):
+        leads |= _leads({row: [s for s in members if s.system == name] for row, name in enumerate(systems, 1)}, column)
+    return Table(
+        "WER (%) over all SNRs, with 95% bootstrap intervals and a paired test", rows, len(labels), False, leads
+    )
 
 
 def by_snr(title: str, label: str, blocks: dict[str, list[Score]], plotted: bool = True) -> Table:
     """A row for each system in each block, and a column for each SNR."""
     snrs = sorted({score.snr for block in blocks.values() for score in block})
     rows = [[label, "system", *(f"{spell(snr)} dB" for snr in snrs), "mean"]]
+    leads: dict[tuple[int, int], float] = {}
     for name, block in blocks.items():
+        cells = {}
         for system, own in grouped(block, lambda score: score.system).items():
-            rows.append([name, system, *(wer_cell(s for s in own if s.snr == snr) for snr in snrs), wer_cell(own)])
-    return Table(title, rows, 2, plotted)
+            cells[len(rows)] = [*([score for score in own if score.snr == snr] for snr in snrs), own]
+            rows.append([name, system, *map(wer_cell, cells[len(rows)])])
+        for column in range(len(snrs) + 1):
+            leads |= _leads({row: own[column] for row, own in cells.items()}, column + 2)
+    return Table(title, rows, 2, plotted, leads)
 
 
 def published_table(scores: list[Score], recipe: Recipe) -> Table:

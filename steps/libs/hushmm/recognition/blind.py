@@ -132,7 +132,8 @@ class BlindDecoder:
         samples = at_level(runs.ravel() - runs.mean(), REFERENCE_LEVEL_DB)
         fit = self._compensator.fit(samples) if self._compensator else None
         if network:
-            scores = network.log_posteriors(samples, fit.voice.warp if fit else 1.0)
+            warp = fit.voice.warp if fit else 1.0
+            scores = network.log_posteriors(samples, [warp * ratio for ratio in (1, *options.averaged_warps)])
             scores = scores - options.prior_scale * network.log_priors
         else:
             scores = self._gaussian_scores(samples, fit, None)

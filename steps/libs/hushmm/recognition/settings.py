@@ -18,6 +18,9 @@ class CompensationOptions(Options):
         (0.92, 1.08, 1.16, 1.25), "Formant ratios to the training voices that each piece tries besides 1.", 0.5, 2
     )
     network_weight: float = option(0.0, "Share of the network in the frame scores; 0 needs no network.", 0, 1)
+    averaged_warps: tuple[float, ...] = option(
+        (), "Formant ratios besides 1 that the network's scores are averaged over.", 0.5, 2
+    )
     min_evidence: float = option(10.0, "A piece is noise unless some word's best frames beat silence by this.", 0)
     prior_scale: float = option(0.7, "Power of the state priors that the network's posteriors are divided by.", 0, 2)
 

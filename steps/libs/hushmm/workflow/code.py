@@ -4,7 +4,7 @@ So a change to the decoder redoes the decoding and trains nothing. Comments and 
 """
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -76,9 +76,9 @@ def _examine(symbol: Symbol, folders: tuple[Path, ...]) -> tuple[list[str], set[
     return texts, {(module, _ON_IMPORT)}.union(*(_used(statement, module, folders) for statement in statements))
 
 
-def reachable_code(script: Path, search: Sequence[Path] = (LIBRARIES,)) -> tuple[str, list[str]]:
+def reachable_code(script: Path) -> tuple[str, list[str]]:
     """The digest, and the files that it was taken from."""
-    folders = (script.parent, *search)
+    folders = (script.parent, LIBRARIES)
     seen = {(script, _EVERYTHING)}
     waiting = list(seen)
     while waiting:
