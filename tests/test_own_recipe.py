@@ -171,11 +171,14 @@ def test_the_report_fits_a_phone_and_keeps_labels_and_words_in_line(page):
 
 
 def test_the_reader_chooses_the_systems_to_plot(page):
-    choice, line = page.locator("#show1"), page.locator("svg .system1").first
-    choice.check()
-    assert line.is_visible()
-    choice.uncheck()
-    assert not line.is_visible()
+    def is_drawn(number):
+        return page.locator(f"svg .system{number}").first.evaluate("part => getComputedStyle(part).display != 'none'")
+
+    for number in (1, 2):
+        page.check(f"#show{number}")
+    assert is_drawn(1) and is_drawn(2)
+    page.uncheck("#show1")
+    assert not is_drawn(1) and is_drawn(2)
 
 
 def test_the_report_marks_the_fewest_errors(page):
@@ -184,7 +187,8 @@ def test_the_report_marks_the_fewest_errors(page):
     )
     fewest = min(float(text) for text, _ in cells if text != "-")
     assert all(title.startswith("p = ") == (text == f"{fewest:.1f}") for text, title in cells)
-    assert page.locator("td.clear").count() and page.locator("td.best").count()
+    marks = page.eval_on_selector_all("td[title]", "cells => cells.map(cell => [cell.title, cell.className])")
+    assert marks and all(name.endswith("clear") == (float(title.split()[2]) < 0.05) for title, name in marks)
 
 
 def test_a_lead_is_significant_only_if_it_holds_against_every_system():

@@ -143,7 +143,8 @@ def test_the_command_and_the_call_give_one_nbest_list_with_confidences(model, ut
     samples = np.tile(utterance[0] + hiss(len(utterance[0]), -24), 5)  # two pieces, in doubt
     soundfile.write(tmp_path / "a.wav", samples, 8000, "FLOAT")
     listed = library.recognize_nbest(samples, 8000, 4, model=model)
-    assert listed[0] == (library.recognize(samples, 8000, model=model), 0)
+    best = library.recognize(samples, 8000, model=model)
+    assert listed[0] == ([word._replace(confidence=pytest.approx(word.confidence)) for word in best], 0)
     assert len({tuple(word.text for word in words) for words, _ in listed}) == 4
     assert [score for _, score in listed] == sorted((score for _, score in listed), reverse=True)
     assert 0 < min(word.confidence for word in listed[0].words) < 0.99

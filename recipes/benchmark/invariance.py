@@ -15,7 +15,7 @@ from hushmm.parallel import map_in_processes
 from hushmm.recipe.table import Table
 from hushmm.recognition.scoring import count_errors, error_rate
 from hushmm.signal.mixing import amplitude, seeded
-from timing import DATA, EXP
+from timing import DATA, EXP, run_recipe
 
 SYSTEMS = ("vts", "robust")
 CHANGES: dict[str, Callable[[Array], Array]] = {
@@ -44,9 +44,13 @@ def _wer(job: tuple[str, str, str]) -> str:
 
 
 def invariance(corpora: Path) -> Iterator[Table]:
-    rates = map_in_processes(_wer, [(system, change, "test_*_6") for change in CHANGES for system in SYSTEMS])
+    run_recipe("fsdd", corpora, "--set=dev", "--snrs=6", "--systems=vts", "--stop-stage=0")
+    rates = map_in_processes(_wer, [(system, change, "dev_*_6") for change in CHANGES for system in SYSTEMS])
     rows = [[change, *(next(rates) for _ in SYSTEMS)] for change in CHANGES]
-    yield Table("WER (%) of the six noises at 6 dB, changed and stored as 16-bit audio", [["change", *SYSTEMS], *rows])
+    yield Table(
+        "WER (%) of development speech in the six noises at 6 dB, changed and stored as 16-bit audio",
+        [["change", *SYSTEMS], *rows],
+    )
     if (EXP / "short_unperturbed/model.yaml").exists():  # from the ablation
         rows = [[system, _wer((system, "300-3400 Hz", "dev_factory1_0"))] for system in ("short", "short_unperturbed")]
         yield Table("WER (%) of development factory1 at 0 dB", [["system", "300-3400 Hz"], *rows])

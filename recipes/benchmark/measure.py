@@ -12,10 +12,13 @@ from hushmm.io.conf import unknown_name
 from hushmm.io.streams import write_text
 from timing import WORK, keep_to_cores
 
-TIMED = dict.fromkeys(("enhancement", "paper"), "enhancers") | {"vocabulary": "vocabulary"}
+TIMED = dict.fromkeys(("enhancement", "paper"), "enhancers") | {
+    "vocabulary": "vocabulary",
+    "sentence_speed": "sentences",
+}
 TIMED |= dict.fromkeys(("baum_welch", "recognition", "scaling"), "recognisers")
 MODULES = TIMED | dict.fromkeys(("invariance", "noise_alone"), "invariance")
-MODULES |= {name: name for name in ("quality", "ablation", "keeping", "transcription", "voices")}
+MODULES |= {name: name for name in ("quality", "ablation", "keeping", "transcription", "sentences", "voices")}
 
 
 def main(corpora: Annotated[Path, "folder of corpora"], part: Annotated[str, "name of the part"]) -> None:

@@ -16,7 +16,7 @@ from hushmm.io.tables import read_features
 from hushmm.recipe.table import Table
 from hushmm.recognition.scoring import Transcripts, count_errors, error_rate
 from kaldi_peer import KaldiDigits
-from timing import DATA, EXP, HEADER, WORK, Cost, keep_to_cores, of_call, of_process, row
+from timing import DATA, EXP, HEADER, WORK, Cost, keep_to_cores, of_call, of_process, row, run_recipe
 
 PLAIN_FEATURES = "--sample-frequency=8000 --front-end=mfcc --cepstral-order=12 --normalisation=sentence"
 BEAMS = (8, 10, 13, 16, 20, 25, 30, 40)
@@ -125,14 +125,14 @@ def recognition(corpora: Path) -> Iterator[Table]:
 
 def scaling(corpora: Path) -> Iterator[Table]:
     once, tenfold = (_train_plain(_joined(f"train_x{copies}", [DATA / "train"] * copies)) for copies in (1, 10))
-    rows = [HEADER, row("steps, train on 1 copy", "10 copies", once, tenfold)]
+    rows = [HEADER, row("steps, train on the digits", "on ten times as many", once, tenfold)]
     keep_to_cores(2)
-    redo = partial(of_process, "./run.sh", "--recipe=fsdd", f"--corpora={corpora}", "--tag=timing", "--force=true")
+    redo = partial(run_recipe, "fsdd", corpora, "--tag=timing", "--force=true")
     slice_of_work = ("--stage=3", "--stop-stage=7")
     rows.append(
         row("run.sh, stages 3-7, two jobs", "one job", redo(*slice_of_work, "--nj=2"), redo(*slice_of_work, "--nj=1"))
     )
-    idle = of_process("./run.sh", "--recipe=fsdd", f"--corpora={corpora}", repeats=2)
+    idle = min(run_recipe("fsdd", corpora) for _ in range(2))
     rows.append(["run.sh, fsdd with nothing to do", "-", f"{idle.seconds:.3f}", "-", "-", f"{idle.megabytes:.0f}", "-"])
     for folder in (EXP, DATA):
         shutil.rmtree(folder.with_name("fsdd-timing"))

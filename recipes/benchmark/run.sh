@@ -5,7 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 corpora=${CORPORA:-downloads}
-parts="enhancement paper baum_welch recognition scaling vocabulary quality ablation keeping transcription invariance noise_alone voices"
+parts="enhancement paper baum_welch recognition scaling sentence_speed vocabulary"
+parts+=" quality ablation keeping transcription sentences invariance noise_alone voices"
 options=(corpora parts)
 help_message="Usage: $0 [--corpora DIR] [--parts \"$parts\"]
 docs/performance.md says what each part needs."
@@ -16,7 +17,6 @@ utils/setup.sh benchmark pesq train
 ./run.sh --recipe fsdd --corpora "$corpora" --stop-stage 2
 local/download.py "$corpora" LibriSpeech/dev-clean esc50 nathalie noisex92 \
   noise16k/{doing_the_dishes,running_tap,exercise_bike}.flac
-[[ ! ${KALDI_ROOT:-} ]] || local/download.py "$corpora" LibriSpeech books cmudict
 for part in $parts; do
   PYTHONPATH=$PYTHONPATH:local python recipes/benchmark/measure.py "$corpora" "$part"
 done

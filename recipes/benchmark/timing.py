@@ -61,6 +61,10 @@ def of_process(*command: object, repeats: int = 1) -> Cost:
     return min(costs)
 
 
+def run_recipe(name: str, corpora: Path, *options: str) -> Cost:
+    return of_process("./run.sh", f"--recipe={name}", f"--corpora={corpora}", *options)
+
+
 def row(task: str, peer: str, ours: Cost, theirs: Cost) -> list[str]:
     """The ratio says how many times as fast we are."""
     memory = (f"{cost.megabytes:.0f}" if cost.megabytes else "-" for cost in (ours, theirs))

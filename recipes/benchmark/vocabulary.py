@@ -3,7 +3,6 @@
 The words are CMUdict's and SYNTHETIC compounds of them. The trigram is of the books and of random SYNTHETIC sentences.
 """
 
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,17 +15,17 @@ from hushmm.io.streams import write_text
 from hushmm.recipe.table import Table
 from hushmm.recognition.scoring import count_errors, error_rate
 from prepare_language import book_sentences, read_cmudict
-from timing import WORK, of_process
+from sentence_peers import SENTENCE_DATA, SENTENCE_EXP
+from timing import WORK, of_process, run_recipe
 
 WORDS = 200_000
-MODEL = Path("exp/librispeech/si")
-AUDIO = Path("data/librispeech/dev")
+MODEL = SENTENCE_EXP / "si"
+AUDIO = SENTENCE_DATA / "dev"
 HERE = WORK / "vocabulary"
 
 
 def vocabulary(corpora: Path) -> Iterator[Table]:
-    recipe = ["./run.sh", "--recipe=librispeech", f"--corpora={corpora}", "--set=dev", "--systems=si", "--stop-stage=2"]
-    subprocess.run(recipe, check=True)
+    run_recipe("librispeech", corpora, "--set=dev", "--systems=si", "--stop-stage=2")
     rng = np.random.default_rng(0)
     lexicon = read_cmudict(corpora / "cmudict/cmudict.dict")
     short = [word for word, ways in lexicon.items() if len(ways[0].split()) < 6]

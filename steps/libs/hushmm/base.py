@@ -1,6 +1,7 @@
 """What every part shares: the array type, the user-facing error and option groups."""
 
 import dataclasses
+import gc
 import math
 import sys
 from collections.abc import Iterator
@@ -20,6 +21,9 @@ else:
         import numpy as np
 
         return np.ndarray[Any, np.dtype[Any]]
+
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # imports make no garbage, and searching for some takes a fifth of a short run
 
 
 class InputError(ValueError):
@@ -45,9 +49,11 @@ def blame(place: object) -> Iterator[None]:
 
 @contextmanager
 def reported(name: str) -> Iterator[None]:
-    """End with one line and a non-zero status on any fault that is not a bug."""
+    """A command's whole run. It ends with one line and a non-zero status on any fault that is not a bug."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         yield
+        gc.freeze()  # the exit need not search for garbage either
     except (InputError, OSError) as error:
         sys.exit(f"{name}: ERROR: {error}")
     except KeyboardInterrupt:

@@ -42,7 +42,7 @@ class StateNetwork:
     from_peaks: bool = added(False)
 
     def log_posteriors(self, samples: Array, warps: Sequence[float]) -> Array:
-        """(frames, pdfs), on the MFCCs' frames. It is averaged over voices whose formants are `warps` times too high."""
+        """(frames, pdfs), on the MFCCs' frames, averaged over voices whose formants are `warps` times too high."""
         spectra = inner_spectra(samples, self.bands.framing())
         stride = self.network.layers[0].weights.shape[-2] // self.bands.num_mel_bins - 2
         views = [self.network(network_inputs(spectra, self.bands, stride, self.from_peaks, warp)) for warp in warps]

@@ -7,11 +7,12 @@ usage: hushmm enhance IN OUT            clean up a file, a folder or a data dire
 Each command has --help.
 """
 
-import gc
 import importlib
 import os
 import signal
 import sys
+
+from hushmm.base import reported
 
 COMMANDS = ("enhance", "recognize", "train")
 
@@ -26,13 +27,8 @@ def main() -> None:
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")  # the products are too small for threads to pay; read as numpy loads
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed
-    gc.disable()  # loading makes no garbage, and searching for some takes a tenth of a short run
-    from hushmm.base import reported
-    from hushmm.cli.command import call
-
-    module = importlib.import_module(f"hushmm.cli.{command}")
-    gc.freeze()
-    gc.enable()
     with reported(f"hushmm {command}"):
+        from hushmm.cli.command import call
+
+        module = importlib.import_module(f"hushmm.cli.{command}")
         call(module.main, words, module.__doc__ or "", f"hushmm {command}")
-    gc.freeze()  # nor need the exit search

@@ -43,7 +43,7 @@ class Network:
         for layer in self.layers:
             outputs = layer.linear(inputs)
             if layer is not self.layers[-1]:
-                np.maximum(outputs, 0, out=outputs)
+                outputs.clip(0, np.inf, out=outputs)
             if trace is not None:
                 trace.append((inputs, outputs > 0))
             if layer.residual:
@@ -82,5 +82,5 @@ def random_network(
 
 def log_softmax(outputs: Array) -> Array:
     shifted = outputs - outputs.max(axis=-1, keepdims=True)
-    np.maximum(shifted, -40, out=shifted)  # below this, exp makes slow denormal numbers
+    shifted.clip(-40, 0, out=shifted)  # below this, exp makes slow denormal numbers
     return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
