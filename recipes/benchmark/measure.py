@@ -17,7 +17,7 @@ TIMED = dict.fromkeys(("enhancement", "paper"), "enhancers") | {
     "sentence_speed": "sentences",
 }
 TIMED |= dict.fromkeys(("baum_welch", "recognition", "scaling"), "recognisers")
-MODULES = TIMED | dict.fromkeys(("invariance", "noise_alone"), "invariance")
+MODULES = TIMED | dict.fromkeys(("invariance", "noise_alone"), "invariance") | {"kaldi_digits": "digits"}
 MODULES |= {name: name for name in ("quality", "ablation", "keeping", "transcription", "sentences", "voices")}
 
 

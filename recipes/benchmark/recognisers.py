@@ -19,6 +19,7 @@ from kaldi_peer import KaldiDigits
 from timing import DATA, EXP, HEADER, WORK, Cost, keep_to_cores, of_call, of_process, row, run_recipe
 
 PLAIN_FEATURES = "--sample-frequency=8000 --front-end=mfcc --cepstral-order=12 --normalisation=sentence"
+SEEN_NOISES = ("volvo", "babble", "f16")
 BEAMS = (8, 10, 13, 16, 20, 25, 30, 40)
 
 
@@ -79,7 +80,7 @@ def kaldi_multi() -> KaldiDigits:
     multi = KaldiDigits(WORK / "kaldi_multi")
     train = DATA / "train"
     if not (multi.folder / "final.mdl").exists():
-        noises = [DATA / f"noise_{name}/train.wav" for name in ("volvo", "babble", "f16")]
+        noises = [DATA / f"noise_{noise}/train.wav" for noise in SEEN_NOISES]
         for snr in (0, 12):
             of_process("steps/mix_noise.py", f"--snr={snr}", "--snr-spread=6", train, *noises, WORK / f"train_{snr}")
         multi.train(_joined("multi", [train, WORK / "train_0", WORK / "train_12"]), 2500)

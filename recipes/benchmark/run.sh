@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 
 corpora=${CORPORA:-downloads}
 parts="enhancement paper baum_welch recognition scaling sentence_speed vocabulary"
-parts+=" quality ablation keeping transcription sentences invariance noise_alone voices"
+parts+=" quality ablation keeping transcription sentences kaldi_digits invariance noise_alone voices"
 options=(corpora parts)
 help_message="Usage: $0 [--corpora DIR] [--parts \"$parts\"]
 docs/performance.md says what each part needs."
@@ -14,9 +14,9 @@ docs/performance.md says what each part needs."
 utils/setup.sh benchmark pesq train
 . ./path.sh
 
-./run.sh --recipe fsdd --corpora "$corpora" --stop-stage 2
 local/download.py "$corpora" LibriSpeech/dev-clean esc50 nathalie noisex92 \
   noise16k/{doing_the_dishes,running_tap,exercise_bike}.flac
 for part in $parts; do
+  [[ $part =~ ^(sentence|vocabulary|transcription) ]] || ./run.sh --recipe fsdd --corpora "$corpora" --stop-stage 2
   PYTHONPATH=$PYTHONPATH:local python recipes/benchmark/measure.py "$corpora" "$part"
 done
