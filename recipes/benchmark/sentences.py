@@ -101,7 +101,7 @@ def sentences(corpora: Path) -> Iterator[Table]:
         errors[name] = [_pipeline_errors(name, *pipeline, *sets) for sets in (clean, noisy)]
     errors["whisper-base"] = [_whisper_errors(sets[1]) for sets in (clean, noisy)]
     rows = [
-        [name, *("{:.1f} [{:.1f}, {:.1f}]".format(error_rate(counts), *interval(counts)) for counts in own)]
+        [name, *("{:.1f} [{:.1f}, {:.1f}]".format(float(error_rate(counts)), *interval(counts)) for counts in own)]
         for name, own in errors.items()
     ]
     sizes = (counts[:, 0].sum() for counts in errors["whisper-base"])
