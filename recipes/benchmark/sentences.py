@@ -1,6 +1,6 @@
 """The librispeech recipe's systems beside Kaldi's pipelines and whisper-base. Run that recipe first.
 
-Kaldi decodes noisy speech slowly, so each test speaker is heard in only some of the eight noisy conditions, in turn.
+Kaldi decodes noisy speech slowly, so each speaker is heard in one of the eight noisy conditions, in turn.
 All rows have the same sentences. Kaldi's language model weights are chosen on the development speakers.
 """
 
@@ -21,7 +21,7 @@ from systems import Command, enhanced, enhancer_commands, scores_of
 from timing import HEADER, WORK, of_process, row, run_recipe
 
 HERE = (WORK / "sentences").absolute()
-CONDITIONS_A_SPEAKER = {"dev": 1, "test": 2}
+PARTS = ("dev", "test")
 
 
 def _in_noise(part: str) -> Path:
@@ -32,14 +32,13 @@ def _in_noise(part: str) -> Path:
     shutil.rmtree(HERE / part, ignore_errors=True)
     (HERE / part / "wav").mkdir(parents=True)
     for number, (speaker, keys) in enumerate(sorted(invert(labels["utt2spk"]).items())):
-        for turn in range(CONDITIONS_A_SPEAKER[part]):
-            condition = conditions[(number + 3 * turn) % len(conditions)]  # another noise, at the other SNR
-            for key in keys:
-                name = f"{condition}-{key}"
-                copy = shutil.copy(SENTENCE_DATA / condition / f"wav/{key}.wav", HERE / part / f"wav/{name}.wav")
-                tables["wav.scp"][name] = str(copy)
-                tables["text"][name] = labels["text"][key]
-                tables["utt2spk"][name] = f"{condition}-{speaker}"
+        condition = conditions[number % len(conditions)]
+        for key in keys:
+            name = f"{condition}-{key}"
+            copy = shutil.copy(SENTENCE_DATA / condition / f"wav/{key}.wav", HERE / part / f"wav/{name}.wav")
+            tables["wav.scp"][name] = str(copy)
+            tables["text"][name] = labels["text"][key]
+            tables["utt2spk"][name] = f"{condition}-{speaker}"
     write_tables(HERE / part, tables)
     return HERE / part
 
@@ -86,15 +85,15 @@ def _confidence_row(folder: Path) -> list[str]:
 
 
 def sentences(corpora: Path) -> Iterator[Table]:
-    run_recipe("librispeech", corpora, "--set=dev", "--stop-stage=0")
-    clean = [SENTENCE_DATA / part for part in CONDITIONS_A_SPEAKER]
-    noisy = [_in_noise(part) for part in CONDITIONS_A_SPEAKER]
-    multi = Tri3b("multi", SENTENCE_EXP / "multi/train")
+    run_recipe("librispeech", corpora, "--set=dev", "--systems=si", "--stop-stage=0")
+    clean = [SENTENCE_DATA / part for part in PARTS]
+    noisy = [_in_noise(part) for part in PARTS]
     peers = {
         "Kaldi tri3b": (Tri3b(), None),
-        "Kaldi tri3b, multi-condition": (multi, None),
         "Kaldi tri3b behind UL-UNAS": (Tri3b(), enhancer_commands(corpora)["UL-UNAS"]),
     }
+    if (copies := SENTENCE_EXP / "multi/train").exists():  # the training set of the recipe's multi
+        peers["Kaldi tri3b, multi-condition"] = Tri3b("multi", copies), None
     decoded = sorted(SENTENCE_EXP.glob("*/decode_test"))
     errors = {folder.parent.name: _our_errors(folder.parent, clean[1], noisy[1]) for folder in decoded}
     for name, pipeline in peers.items():
