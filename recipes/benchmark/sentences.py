@@ -29,18 +29,19 @@ def _in_noise(part: str) -> Path:
     conditions = sorted(path.name for path in SENTENCE_DATA.glob(f"{part}_*_*"))
     labels = read_labels(SENTENCE_DATA / part)
     tables: Tables = {"text": {}, "utt2spk": {}, "wav.scp": {}}
-    shutil.rmtree(HERE / part, ignore_errors=True)
-    (HERE / part / "wav").mkdir(parents=True)
+    folder = HERE / f"noisy_{part}"
+    shutil.rmtree(folder, ignore_errors=True)
+    (folder / "wav").mkdir(parents=True)
     for number, (speaker, keys) in enumerate(sorted(invert(labels["utt2spk"]).items())):
         condition = conditions[number % len(conditions)]
         for key in keys:
             name = f"{condition}-{key}"
-            copy = shutil.copy(SENTENCE_DATA / condition / f"wav/{key}.wav", HERE / part / f"wav/{name}.wav")
+            copy = shutil.copy(SENTENCE_DATA / condition / f"wav/{key}.wav", folder / f"wav/{name}.wav")
             tables["wav.scp"][name] = str(copy)
             tables["text"][name] = labels["text"][key]
             tables["utt2spk"][name] = f"{condition}-{speaker}"
-    write_tables(HERE / part, tables)
-    return HERE / part
+    write_tables(folder, tables)
+    return folder
 
 
 def _kaldi_errors(model: Tri3b, enhancer: Command | None, data: Path) -> Array:
@@ -63,25 +64,23 @@ def _whisper_errors(data: Path) -> Array:
     return scores_of("whisper-base", "sentences", [data / "wav"], lambda: count_errors(text, whisper_words(data)))
 
 
-def _our_errors(system: Path, clean: Path, noisy: Path) -> list[Array]:
-    words = read_transcripts(system / "decode_test/hyp.txt")
-    for path in system.glob("decode_test_*/hyp.txt"):
-        condition = path.parent.name.removeprefix("decode_")
-        words |= {f"{condition}-{key}": found for key, found in read_transcripts(path).items()}
-    return [count_errors(read_transcripts(data / "text"), words) for data in (clean, noisy)]
+def _our_errors(system: Path, data: Path) -> Array:
+    out = HERE / f"{system.name}_{data.name}"
+    of_process("steps/decode.py", system, data, out)
+    return count_errors(read_transcripts(data / "text"), read_transcripts(out / "hyp.txt"))
 
 
-def _confidence_row(folder: Path) -> list[str]:
+def _confidence_row(system: Path) -> list[str]:
     text = read_transcripts(SENTENCE_DATA / "test/text")
     found: dict[str, list[tuple[str, float]]] = {key: [] for key in text}
-    for _, line in read_lines(folder / "words.ctm"):
+    for _, line in read_lines(HERE / f"{system.name}_test/words.ctm"):
         key, *_, word, confidence = line.split()
         found[key].append((word, float(confidence)))
     pairs = [pair for key in text for pair in align_words(text[key], [word for word, _ in found[key]])]
     wrong = np.array([said != heard for said, heard in pairs if heard])
     order = np.argsort([confidence for key in text for _, confidence in found[key]], kind="stable")
     overall, lowest = 100 * wrong.mean(), 100 * wrong[order[: len(order) // 10]].mean()
-    return [folder.parent.name, f"{overall:.1f}", f"{lowest:.1f}", f"{lowest / overall:.1f}"]
+    return [system.name, f"{overall:.1f}", f"{lowest:.1f}", f"{lowest / overall:.1f}"]
 
 
 def sentences(corpora: Path) -> Iterator[Table]:
@@ -94,8 +93,8 @@ def sentences(corpora: Path) -> Iterator[Table]:
     }
     if (copies := SENTENCE_EXP / "multi/train").exists():  # the training set of the recipe's multi
         peers["Kaldi tri3b, multi-condition"] = Tri3b("multi", copies), None
-    decoded = sorted(SENTENCE_EXP.glob("*/decode_test"))
-    errors = {folder.parent.name: _our_errors(folder.parent, clean[1], noisy[1]) for folder in decoded}
+    systems = sorted(graph.parent for graph in SENTENCE_EXP.glob("*/graph"))
+    errors = {system.name: [_our_errors(system, sets[1]) for sets in (clean, noisy)] for system in systems}
     for name, pipeline in peers.items():
         errors[name] = [_pipeline_errors(name, *pipeline, *sets) for sets in (clean, noisy)]
     errors["whisper-base"] = [_whisper_errors(sets[1]) for sets in (clean, noisy)]
@@ -107,7 +106,7 @@ def sentences(corpora: Path) -> Iterator[Table]:
     title = "WER (%) with its 95% interval, of {} clean words and {} in noise".format(*sizes)
     yield Table(title, [["system", "clean", "in noise"], *rows])
     header = ["system", "of all", "of the least confident tenth", "ratio"]
-    yield Table("Wrong words (%) among those recognised in clean speech", [header, *map(_confidence_row, decoded)])
+    yield Table("Wrong words (%) among those recognised in clean speech", [header, *map(_confidence_row, systems)])
 
 
 def sentence_speed(corpora: Path) -> Iterator[Table]:
