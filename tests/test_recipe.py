@@ -50,7 +50,8 @@ def test_every_script_has_help_with_an_example(script):
 @pytest.mark.parametrize("recipe", sorted(path.parent.name for path in ROOT.glob("recipes/*/recipe.yaml")))
 def test_every_recipe_and_system_is_well_formed(recipe, tmp_path):
     confs = [*ROOT.glob("conf/*.conf"), *ROOT.glob(f"recipes/{recipe}/conf/*.conf")]
-    variants = {path.stem for path in confs if "--include" in path.read_text() and "method_" not in path.stem}
+    confs = [path for path in confs if not path.stem.startswith(("method_", "recogniser"))]
+    variants = {path.stem for path in confs if "--include" in path.read_text()}
     for systems in ([], [f"--systems={' '.join(variants)}"]):
         assert "recognisers=" in run("utils/configure.py", f"--recipe={recipe}", f"--out={tmp_path}", *systems).stdout
 
