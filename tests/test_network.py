@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hushmm.acoustic.masking import masked, warped_bands
 from hushmm.compensation.shared_mapping import gaussian_loss
 from hushmm.io.checkpoints import CheckpointFile
 from hushmm.network import trainer
@@ -73,18 +72,3 @@ def test_training_goes_on_after_a_kill_to_the_same_weights(tmp_path, monkeypatch
         train(TrainingOptions(steps=40), fails_at=61)
     np.testing.assert_array_equal(train(TrainingOptions(steps=40)), whole)
     assert len(draws) == 20
-
-
-def test_masks_hide_the_share_that_was_asked_for(rng):
-    values = rng.normal(size=(20000, 2, 40))
-    hidden = (masked(values, 0.15, rng) != values).all(axis=1)
-    gaps = hidden.all(axis=1)
-    assert gaps.mean() == pytest.approx(0.05, abs=0.01)
-    assert hidden[~gaps].mean() == pytest.approx(0.15, abs=0.02)
-
-
-def test_warps_move_the_middle_bands_and_keep_the_ends(rng):
-    ramp = np.arange(40.0)
-    shifts = np.array([warped_bands(ramp, 1.0, rng) - ramp for _ in range(500)])
-    np.testing.assert_allclose(shifts[:, [0, -1]], 0, atol=1e-9)
-    assert shifts[:, 20].std() == pytest.approx(1.1, abs=0.1)

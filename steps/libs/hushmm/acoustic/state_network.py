@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hushmm.acoustic.masking import masked, warped_bands
 from hushmm.base import Array, InputError, Options, added, option
 from hushmm.features.mfcc import MfccOptions, band_warp, power_to_mel
 from hushmm.graph.building import SILENCE_STATES
@@ -33,8 +32,6 @@ class StateNetworkOptions(Options):
     speed_range: float = option(0.15, "Speech is sped up or slowed down by up to this share.", 0, 0.4)
     tempos: tuple[float, ...] = option((0.8, 1.8), "Slowest and fastest tempo, with the formants kept.", 0.5, 3)
     channel_db: float = option(3.0, "Spread of the random channels; 0 also turns band limits off.", 0, 20)
-    band_shift: float = option(0.0, "Spread of the random shifts of the formants, in bands.", 0, 10)
-    masked_share: float = option(0.0, "Share of the bands that training hides; it hides short gaps in time too.", 0, 1)
 
 
 @dataclass(frozen=True)
@@ -105,16 +102,6 @@ class _Examples:
         frames, labels = self._frames(pdfs, speed, len(framed), rng)
         return frame_spectra(framed[frames], framing.window(), framing.fft_size), labels * mixture.target.any()
 
-    def _inputs(self, spectra: Array, bands: MfccOptions, rng: np.random.Generator) -> Array:
-        options = self._options
-        stride = options.row_frames
-        values = network_inputs(spectra, bands, stride, options.from_peaks).reshape(-1, stride + 2, options.num_bands)
-        if options.band_shift:
-            values = warped_bands(values, options.band_shift, rng)
-        if options.masked_share:
-            values[:, :stride] = masked(values[:, :stride], options.masked_share, rng)
-        return values.reshape(len(values), -1)
-
     def draw(self, bands: MfccOptions, rng: np.random.Generator) -> Batch:
         inputs = []
         targets = []
@@ -125,7 +112,7 @@ class _Examples:
             spectra, labels = self._example(bands.framing(), rng)
             size += len(labels) or 1
             if len(labels):
-                inputs.append(self._inputs(spectra, bands, rng))
+                inputs.append(network_inputs(spectra, bands, stride, self._options.from_peaks))
                 targets.append(labels)
         # One size for every batch keeps both threads busy.
         labels = np.hstack(targets)[: rows * stride]
