@@ -1,4 +1,4 @@
-"""A lexicon and an ARPA file of LibriSpeech's full size, 200,000 words, with the librispeech recipe's si.
+"""A lexicon and an ARPA file of LibriSpeech's full size, 200,000 words, with the librispeech recipe's sat.
 
 The words are CMUdict's and SYNTHETIC compounds of them. The trigram is of the books and of random SYNTHETIC sentences.
 """
@@ -19,13 +19,13 @@ from sentence_peers import SENTENCE_DATA, SENTENCE_EXP
 from timing import WORK, of_process, run_recipe
 
 WORDS = 200_000
-MODEL = SENTENCE_EXP / "si"
+MODEL = SENTENCE_EXP / "sat"
 AUDIO = SENTENCE_DATA / "dev"
 HERE = WORK / "vocabulary"
 
 
 def vocabulary(corpora: Path) -> Iterator[Table]:
-    run_recipe("librispeech", corpora, "--set=dev", "--systems=si", "--stop-stage=2")
+    run_recipe("librispeech", corpora, "--set=dev", "--systems=sat", "--stop-stage=2")
     rng = np.random.default_rng(0)
     lexicon = read_cmudict(corpora / "cmudict/cmudict.dict")
     short = [word for word, ways in lexicon.items() if len(ways[0].split()) < 6]
