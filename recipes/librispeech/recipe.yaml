@@ -10,3 +10,6 @@ noises: [babble, factory2, volvo, buccaneer1]
 snrs: [5, 15]
 everyday_noise: true
 systems: [si, sat, multi, vts, nn_shared, enhanced, si_paper, robust]
+notes: |
+  Training is on LibriSpeech's train-clean-5. The development and test speakers are alternate speakers of
+  dev-clean, so these figures do not compare with published ones. Words outside the vocabulary count as errors.
